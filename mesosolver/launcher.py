@@ -35,6 +35,10 @@ def main(arguments: list[str] | None = None) -> int:
                 return _python(Path(script), rest)
             case ["cae", option, *_] if option.lower().startswith("nogui="):
                 return import_module("mesosolver.cae").run(Path(option.partition("=")[2]), words)
+        if door := os.environ.pop("MESOFIT_WARM", ""):
+            status = import_module("mesosolver.warm").hand_over(int(door), [f"--engine={engine}", *words])
+            if status is not None:
+                return status
         _command(engine, words)
     except DriverError as error:
         print(f"Abaqus Error: {error}\nAbaqus/Analysis exited with errors")
@@ -46,13 +50,18 @@ def release(engine: str) -> str:
     return f"mesofit-{engine}-{_engine(engine).REVISION}"
 
 
+def limit_threads(cpus: str) -> None:
+    """Call it before numpy is imported."""
+    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
+        os.environ[variable] = cpus
+
+
 def _command(engine: str, words: list[str]) -> None:
     options = _options(words)
     cpus = options.get("cpus", "1")
     if not cpus.isdecimal() or int(cpus) < 1:
         raise DriverError(f"cpus must be a positive whole number, not {cpus}")
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "NUMBA_NUM_THREADS"):
-        os.environ[variable] = cpus  # before numpy is imported
+    limit_threads(cpus)
     if "information" in options:
         print(f"Abaqus {release(engine)}\nThis is mesofit-solver's {engine} engine, not Abaqus.")
         return

@@ -16,6 +16,7 @@ from numba.core.runtime import rtsys
 LANES = 16 if get_host_cpu_features().get("avx512f") else 8  # single-precision numbers in a register
 
 _HERE = Path(__file__).parent
+_KERNELS: list[Any] = []
 _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     # Sums may be reordered into vector instructions, but NaN and infinity keep their meaning.
@@ -33,6 +34,10 @@ class _Cache(FunctionCache):
         with self._guard_against_spurious_io_errors():
             return self._load_overload(sig, target_context)
 
+    def signatures(self, codegen: Any) -> list[Any]:
+        """Those that are compiled for this processor."""
+        return [key[0] for key in self._cache_file._load_index() if key == self._index_key(key[0], codegen)]
+
 
 @cache
 def _version(source: Path) -> str:
@@ -48,7 +53,15 @@ def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     numba.config.CACHE_DIR = str(folder / _version(Path(function.__code__.co_filename)))  # type: ignore[attr-defined]
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     compiled._cache = _Cache(function)
+    _KERNELS.append(compiled)
     return cast(Function, compiled)
+
+
+def load_cached() -> None:
+    """Load now what the cache holds of the kernels that are imported, and compile nothing."""
+    for each in _KERNELS:
+        for signature in each._cache.signatures(each.targetctx.codegen()):
+            each.compile(signature)
 
 
 def inner[Function: Callable[..., Any]](function: Function) -> Function:

@@ -87,7 +87,10 @@ class Dispatcher:
         width = min(len(jobs), self.slots or len(jobs))
         after = [] if self.room(width) == width else list(self._watch.batches)
         memory = max(inputs[job.name].memory for job in jobs)
-        batch = Batch(f"mf{secrets.token_hex(4)}", len(jobs), width, self._solver.timeout, memory)
+        # Set-up lines and a site's scripts would not reach a forked job, and threads do not survive a fork.
+        plain = self._solver.cpus == 1 and not (self._host.setup or self._host.templates)
+        warm = self._solver.engine.warm if plain and len(jobs) > 1 else ""
+        batch = Batch(f"mf{secrets.token_hex(4)}", len(jobs), width, self._solver.timeout, memory, warm)
         scripts = self._workspace.scripts
         contents = scripts.batch_files(batch, {job.name: job.attempt for job in jobs})
         for job in jobs:

@@ -23,6 +23,8 @@ class Engine:
     """It looks runs up, and starts no job."""
     backoff: ClassVar[float] = 0.1
     """The default of `solver.backoff`, in seconds."""
+    warm: ClassVar[str] = ""
+    """The module that starts once for a batch on this machine, and forks its jobs."""
     caveat: ClassVar[str] = ""
     """What the reader of its answer should know."""
 
@@ -45,6 +47,7 @@ class Abaqus(Engine):
 class Builtin(Engine):
     name = "builtin"
     revision = 3
+    warm = "mesosolver.warm"
     caveat = (
         "The built-in solver computed these curves. "
         "Before using the values in Abaqus, run the answer there once."

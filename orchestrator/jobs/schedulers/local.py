@@ -1,6 +1,7 @@
 """No scheduler, on this machine: a detached runner for each batch."""
 
 import os
+import shlex
 import subprocess
 import sys
 import threading
@@ -35,8 +36,9 @@ class LocalProcesses(Scheduler):
             "orchestrator.jobs.runner",
             str(batch.width),
             str(batch.timeout or 0),
+            batch.warm if sys.platform == "linux" else "",
         ]
-        self.machine.announce(folder, " ".join([*command, *after]))
+        self.machine.announce(folder, shlex.join([*command, *after]))
         flags = 0
         if sys.platform == "win32":  # A hidden console of its own: closing the user's would end the solver.
             flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP

@@ -34,6 +34,8 @@ class Batch:
     timeout: float | None = None
     memory: float = 0.0
     """The largest of its jobs' estimates, in MB."""
+    warm: str = ""
+    """The `Engine.warm` that its jobs may share."""
 
     @property
     def folder(self) -> str:
