@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from orchestrator.errors import InputError
 from orchestrator.specimens.base import Test
@@ -34,6 +34,10 @@ LONGEST_RUN = 3600.0
 def cpu_seconds(elements: float) -> float:
     """Return about what the built-in solver takes for a mesh, with its start."""
     return 1 + 2 * (elements / 1500) ** 1.3
+
+
+class _CheapSolver(Solver):
+    graded: ClassVar[bool] = True
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,7 @@ def _place(study: Study) -> tuple[Solver, Host]:
         kept = {"viscosity": solver.viscosity, "increments": min(solver.increments, Solver().increments)}
     here = not host.ssh and host.scheduler == "none"
     budgets = {"cores": host.cores, "max_jobs": host.max_jobs} if here else {}
-    return Solver(name=Builtin.name, frames=1 + (solver.frames == 1), **kept), Host(**budgets)
+    return _CheapSolver(name=Builtin.name, frames=1 + (solver.frames == 1), **kept), Host(**budgets)
 
 
 def _remark(cuts: list[str]) -> str:

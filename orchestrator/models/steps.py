@@ -1,7 +1,7 @@
 """The analysis steps: self-weight first, and then the head's travel."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import ROUND_UP, Context
 from typing import TYPE_CHECKING, Literal
 
@@ -15,6 +15,8 @@ _HEAD_SPEED = 0.001  # mm/s, in an implicit dynamic step
 _PERIODS = 50  # natural periods in an explicit step, so that about ten pass before the peak
 _OVERSTRESS = 0.005  # of the tensile strength, which the default viscosity adds
 _TOO_MUCH_OVERSTRESS = 0.05  # lifts a notched beam's peak and fracture energy by some 2 %
+_EVEN_INCREMENTS = 1.3  # times the elastic travel, which takes them past the peak of usual concretes
+_LONGEST_INCREMENT = 10  # times the first
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Step:
     period: float
     increment: float
     frames: int
+    marks: tuple[float, ...] = ()  # the times at which increments end, where they are not even
     damping_limit: float = 0.01  # the most energy that stabilisation may take, over the strain energy
 
     # Cracking needs more iterations, and more attempts at an increment, than Abaqus allows by default.
@@ -62,11 +65,24 @@ def steps_of(test: MesoTest, procedure: Procedure, concrete: Elastic) -> tuple[S
     points = max(2, round(procedure.increments * test.increment_share * length))
     points *= 4 if kind == "explicit" else 1
     load = Step("LOAD", kind, period, _rounded_up(period / points), procedure.frames)
+    if procedure.graded and test.elastic_travel:
+        load = _graded(load, _EVEN_INCREMENTS * test.elastic_travel / travel * period)
     if not test.weighed:
         return (load,)
     if kind == "explicit":
         return Step("GRAVITY", kind, period / 5, period / 50, 1), load
     return Step("GRAVITY", "static", 1.0, 1.0, 1), load
+
+
+def _graded(step: Step, start: float) -> Step:
+    """Lengthen the increments after the time `start`, as the curve straightens.
+
+    They follow from geometry alone. Increments that followed the load would put steps into the slopes.
+    """
+    longest, marks = min(_LONGEST_INCREMENT * step.increment, step.period / 2), [0.0]
+    while marks[-1] < step.period:
+        marks.append(marks[-1] + min(step.increment * max(1, marks[-1] / start), longest))
+    return replace(step, increment=_rounded_up(longest), marks=tuple(round(mark, 6) for mark in marks[1:-1]))
 
 
 def viscosity_of(procedure: Procedure, load: Step, cracking_strain: float, band_strain: float) -> float:

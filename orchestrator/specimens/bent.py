@@ -187,16 +187,16 @@ class Bent(Hinged):
     @property
     def usual_travel(self) -> float:
         turning = self._usual_opening * self._outside_loads / (4 * self.ligament)
-        return float(f"{turning + self._bending:.3g}")
+        return float(f"{turning + self.elastic_travel:.3g}")
 
     def travel_to(self, abscissa: str, extent: float) -> float:
         if abscissa != "cmod":
-            return extent + self._bending / 2  # Travel counts from before the sag under self-weight.
+            return extent + self.elastic_travel / 2  # Travel counts from before the sag under self-weight.
         lever = self.knife_edges + self.notch + HINGE * self.ligament
-        return extent * self._outside_loads / (4 * lever) + self._bending
+        return extent * self._outside_loads / (4 * lever) + self.elastic_travel
 
     @property
-    def _bending(self) -> float:
+    def elastic_travel(self) -> float:
         """The most that bending adds to the head's travel before the beam breaks."""
         lengths = self._outside_loads * (self.span + 2 * self.between_loads)
         return STRAIN_AT_CRACKING * lengths / (6 * self.depth)

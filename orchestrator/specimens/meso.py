@@ -75,6 +75,11 @@ class MesoTest(Test, Geometry):
         """Return a travel at which `abscissa` has surely reached `extent`."""
 
     @property
+    def elastic_travel(self) -> float | None:
+        """The most that the specimen deforms before it breaks, if a long and smooth tail follows."""
+        return None
+
+    @property
     def opening_per_travel(self) -> float:
         """How fast the crack opens, which sets the viscosity."""
         return 1.0

@@ -206,12 +206,16 @@ class WedgeTest(Hinged):
         return (turn * self._lever(0) + 2 * STRAIN_AT_CRACKING * self.height) / (2 * self.plate.slope)
 
     @property
+    def elastic_travel(self) -> float:
+        return self._travel(0)
+
+    @property
     def usual_travel(self) -> float:
         return float(f"{self._travel(self._usual_opening / self.ligament):.3g}")
 
     def travel_to(self, abscissa: str, extent: float) -> float:
         if abscissa != "cmod":
-            return extent + self._travel(0) / 2  # Travel counts from before self-weight acts.
+            return extent + self.elastic_travel / 2  # Travel counts from before self-weight acts.
         return self._travel(extent / (self.knife_edges + self.notch + HINGE * self.ligament))
 
     @property

@@ -1,6 +1,6 @@
 """The keys of `[solver]` that go into a deck."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -26,6 +26,9 @@ class Procedure(Section):
     duration: Annotated[float, Quantity("s", 1e-5, 1e5)] | None = None
     mass_scaling: Annotated[float, Quantity("", 1, 1e8)] | None = None
     stable_increment: Annotated[float, Quantity("s", 1e-10, 1e-2)] | None = None
+
+    graded: ClassVar[bool] = False
+    """The increments lengthen in the tail of a curve. That is for cheap runs, and is no key."""
 
     @model_validator(mode="after")
     def _keys_suit_procedure(self) -> Self:
