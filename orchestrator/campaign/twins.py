@@ -31,9 +31,9 @@ LONGEST_RUN = 3600.0
 """Seconds. A mesh that takes longer may not fit into a workstation's memory."""
 
 
-def cpu_seconds(elements: float) -> float:
+def cpu_seconds(elements: float, effort: float = 1.0) -> float:
     """Return about what the built-in solver takes for a mesh, with its start."""
-    return 1 + 2 * (elements / 1500) ** 1.3
+    return 1 + 2 * effort * (elements / 1500) ** 1.3
 
 
 class _CheapSolver(Solver):
@@ -60,7 +60,7 @@ class Meshes:
         seconds = {}
         for fidelity, size in sizes.items():
             with suppress(InputError, ValueError):  # A mesh may be past a limit, or too coarse for the rig.
-                seconds[fidelity] = cpu_seconds(test.twin(size).elements(case, includes))
+                seconds[fidelity] = cpu_seconds(test.twin(size).elements(case, includes), test.effort)
         if "guide" not in seconds:
             return cls(Twin(), {"guide": None}, {"guide": seconds["study"], "study": seconds["study"]})
         return cls(Twin(coarser, "fine" in seconds), sizes, seconds)

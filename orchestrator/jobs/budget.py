@@ -10,7 +10,6 @@ from orchestrator.study.execution import Host, Solver, tokens_for
 
 _MACHINE_SHARE = 0.8  # of its memory, which estimates may fill
 _MARGIN = 1.5  # An estimate is rough, and a scheduler ends a job that outgrows its request.
-_OVERHEAD = 2000  # MB for the launcher, the input processor and the extraction
 _SETS_MEMORY = re.compile(r"--mem(-per|[= ])|(mem\w*|h_data|h_rss) *=|(^| )-M *\d")
 
 
@@ -21,7 +20,11 @@ def memory_request(solver: Solver, host: Host, estimate: float) -> float:
     own_words = any(map(_SETS_MEMORY.search, (*host.directives, *solver.arguments)))
     if host.scheduler == "none" or own_words or not estimate:
         return 0
-    return _MARGIN * estimate + _OVERHEAD
+    return _MARGIN * _on_solver(solver, estimate) + solver.engine.overhead
+
+
+def _on_solver(solver: Solver, estimate: float) -> float:
+    return estimate and solver.engine.memory(estimate, explicit=solver.procedure == "explicit")
 
 
 def slots(solver: Solver, host: Host, machine: Machine | None, estimate: float = 0) -> int | None:
@@ -40,7 +43,7 @@ def slots(solver: Solver, host: Host, machine: Machine | None, estimate: float =
             if solver.cpus > cores and solver.engine.external:
                 raise InputError(f"solver.cpus = {solver.cpus}, but {machine.name} has {cores} cores")
             limits.append(max(1, cores // solver.cpus))
-        if needed := solver.memory or estimate / _MACHINE_SHARE:
+        if needed := solver.memory or _on_solver(solver, estimate) / _MACHINE_SHARE:
             limits.append(max(1, int(memory // needed)))
     return min(filter(None, limits), default=None)
 

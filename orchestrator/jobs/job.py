@@ -34,7 +34,7 @@ class JobInput:
     """Reasons to doubt its curve that are known before it is solved."""
     origins: Mapping[str, Origin] = field(default_factory=dict)  # by file, for a model of the user's own
     memory: float = 0.0
-    """An estimate in MB, or 0 if there is none."""
+    """An estimate for Abaqus in MB, or 0 if there is none."""
 
 
 @dataclass(frozen=True)

@@ -91,6 +91,9 @@ class Test(Section):
 
     # The cheap twin
 
+    effort: ClassVar[float] = 1.0
+    """The time of a run over that of a beam with as many elements, of which only a band cracks."""
+
     @property
     def mesh_size(self) -> float | None:
         """The element size, if it is mesofit that makes the mesh."""

@@ -35,6 +35,7 @@ class Crushed(MesoTest):
 
     rig_keys: ClassVar[frozenset[str]] = MesoTest.rig_keys | {"platens"}
     is_round: ClassVar[bool] = False
+    effort: ClassVar[float] = 4.0
 
     @property
     @abstractmethod

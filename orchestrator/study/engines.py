@@ -25,6 +25,8 @@ class Engine:
     """The default of `solver.backoff`, in seconds."""
     warm: ClassVar[str] = ""
     """The module that starts once for a batch on this machine, and forks its jobs."""
+    overhead: ClassVar[float] = 2000.0
+    """The MB that a job takes beside its analysis, for launcher, input processor and extraction."""
     caveat: ClassVar[str] = ""
     """What the reader of its answer should know."""
 
@@ -32,6 +34,10 @@ class Engine:
         """Return the words that start it. `given` is `solver.command`; `portable` ones suit any machine."""
         program = [OWN_LAUNCHER] if portable else [sys.executable, "-m", "mesosolver"]
         return [*program, f"--engine={self.name}"]
+
+    def memory(self, estimate: float, explicit: bool) -> float:
+        """Return the MB of an analysis that would take `estimate` in Abaqus."""
+        return estimate
 
 
 class Abaqus(Engine):
@@ -48,10 +54,15 @@ class Builtin(Engine):
     name = "builtin"
     revision = 3
     warm = "mesosolver.warm"
+    overhead = 500.0
     caveat = (
         "The built-in solver computed these curves. "
         "Before using the values in Abaqus, run the answer there once."
     )
+
+    def memory(self, estimate: float, explicit: bool) -> float:
+        """Fitted to the solver's own estimate. Its factor of the stiffness is far smaller than Abaqus's."""
+        return 200 + estimate * (1.2 if explicit else 0.45)
 
 
 class Mock(Engine):

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from mesosolver.fem import memory
 from orchestrator.campaign.check import check
 from orchestrator.errors import InputError
 from orchestrator.jobs.bundle import write_bundle
@@ -18,6 +19,7 @@ from orchestrator.models.describe import describe
 from orchestrator.models.render import render
 from orchestrator.study.execution import Host, Solver
 from orchestrator.study.study import load_study
+from tests.decks.conftest import Bench
 from tests.jobs.places import needs_bash
 from tests.jobs.studies import processes_in, until, write_study
 
@@ -84,6 +86,16 @@ def test_a_scheduler_is_asked_for_the_estimate_unless_a_directive_asks(
     assert estimate < int(re.search(r"memory=(\d+)mb", solved)[1]) < int(re.search(request_, submitted)[1])
     submitted, solved = bundle(tmp_path / "b", job, scheduler=scheduler, directives=[own])
     assert not re.search(request_, submitted) and "memory=" not in solved
+
+
+@pytest.mark.parametrize("procedure", ["static", "explicit"])
+def test_the_built_in_solver_is_given_about_the_memory_that_it_reckons_on(tmp_path, procedure):
+    solver = {"name": "builtin", "procedure": procedure}
+    path = write_study(tmp_path / "s.toml", beam={"element_size": 1.2}, solver=solver)
+    case = load_study(path).case("beam")
+    needed = memory.estimate(Bench(tmp_path).model(case).mesh, factorised=procedure == "static") / 1e6
+    submitted, _ = bundle(tmp_path, render(case, tmp_path / "includes"), solver, scheduler="slurm")
+    assert 1.2 * needed < int(re.search(r"--mem=(\d+)M", submitted)[1]) < 2 * needed + 500
 
 
 def test_no_more_jobs_run_at_once_than_the_estimate_lets_fit(tmp_path, estimated, monkeypatch):
