@@ -4,6 +4,7 @@ import re
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -133,6 +134,10 @@ def _labelled(table: pd.DataFrame, units: dict[str, str]) -> pd.DataFrame:
 
 
 def _cell(value: object) -> object:
-    if not isinstance(value, str):
-        return value
-    return as_text("".join(letter if letter.isprintable() else " " for letter in value))
+    return _plain(value) if isinstance(value, str) else value
+
+
+@lru_cache(maxsize=1024)
+def _plain(text: str) -> str:
+    """A curve's table repeats its name in every row."""
+    return as_text("".join(letter if letter.isprintable() else " " for letter in text))

@@ -82,10 +82,11 @@ class SofteningFrame:
         return curves.peak(output) > 0 and (curves.has_peaked(output) or output[0][-1] >= self.x[-1])
 
     def decode(self, features: Array, x: Array | None = None) -> Array:
-        logarithm = np.log(np.maximum(self.x if x is None else x, 1e-300))
-        place = (logarithm - features[:, 1:2] - self._knots[0]) / self._step
+        x = np.maximum(self.x if x is None else x, 1e-300)
+        first = features[:, 1:2] + self._knots[0]
+        place = (np.log(x) - first) / self._step
         shape = _between_knots(_LINEAR_BELOW * np.sinh(features[:, 2:].clip(-20, 20)), place)
-        return np.exp(features[:, :1] + np.minimum(place, 0) * self._step) * shape
+        return np.exp(features[:, :1]) * np.minimum(x * np.exp(-first), 1) * shape
 
     def peaks(self, features: Array) -> Array:
         return np.exp(features[:, 0])
@@ -165,5 +166,6 @@ def _width(curve: Curve) -> float:
 def _between_knots(rows: Array, place: Array) -> Array:
     place = place.clip(0, rows.shape[1] - 1)
     left = np.minimum(place.astype(int), rows.shape[1] - 2)
-    before, after = np.take_along_axis(rows, left, 1), np.take_along_axis(rows, left + 1, 1)
+    flat = left + np.arange(0, rows.size, rows.shape[1])[:, None]  # Thrice as fast as take_along_axis.
+    before, after = rows.take(flat), rows.take(flat + 1)
     return before + (place - left) * (after - before)

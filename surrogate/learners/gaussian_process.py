@@ -4,13 +4,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_solve, cholesky, lapack
+from scipy.linalg import blas, cho_solve, cholesky, lapack
 from scipy.optimize import minimize
+from scipy.spatial.distance import pdist, squareform
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from surrogate.learners.kernel import Scaling, matern, squared_distances
+from surrogate.learners.kernel import Scaling, matern
 
 # For the trend and the detail: the prior's median variance, and distance (in lengths) between rows.
 VARIANCES = np.array([2.0, 0.05])
@@ -18,6 +19,7 @@ REACHES = np.array([0.7, 6.0])
 # The prior's median variances of a row's noise, and of the offset that a group's rows share.
 NOISES = np.array([0.02, 0.02])
 PRIOR_SD = 1.5
+BLOCK_ROWS = 16
 
 
 class GaussianProcess(RegressorMixin, BaseEstimator):
@@ -62,10 +64,11 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         spacing = np.sqrt(2 * self.rows_.var(axis=0).sum()) or 1
         prior = np.log([*NOISES, *VARIANCES, *np.repeat(REACHES / spacing, inputs.shape[1])])
         sample = check_random_state(self.random_state).permutation(len(target))[: self.tuning_rows]
+        pairs = squareform(together[np.ix_(sample, sample)], checks=False)
         found = minimize(
             _negative_log_posterior,
             prior,
-            args=(prior, self.rows_[sample], target[sample], together[np.ix_(sample, sample)]),
+            args=(prior, self.rows_[sample], target[sample], pairs),
             jac=True,
             method="L-BFGS-B",
             bounds=np.column_stack([prior - 9, prior + 6]),
@@ -75,7 +78,7 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         covariance = self._covariance(self.rows_)
         covariance[np.diag_indices_from(covariance)] += self.noise_
         covariance[together] += self.offset_
-        self.dual_coef_ = cho_solve((cholesky(covariance, lower=True, overwrite_a=True), True), target)
+        self.dual_coef_ = cho_solve((_factor(covariance), True), target)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -84,10 +87,18 @@ class GaussianProcess(RegressorMixin, BaseEstimator):
         return self.y_scaling_.undo(self._covariance(inputs) @ self.dual_coef_)
 
     def _covariance(self, inputs: np.ndarray) -> np.ndarray:
+        """Blocks of rows stay in the processor's cache."""
         total = np.zeros((len(inputs), len(self.rows_)))
         for variance, rates in zip(self.variances_, self.rates_, strict=True):
-            total += variance * matern(inputs * rates, self.rows_ * rates)
+            known = self.rows_ * rates
+            for block in gen_batches(len(inputs), BLOCK_ROWS):
+                total[block] += variance * matern(inputs[block] * rates, known)
         return total
+
+
+def _factor(covariance: np.ndarray) -> np.ndarray:
+    """The lower Cholesky factor, in the place of `covariance`, whose transpose LAPACK need not copy."""
+    return cholesky(covariance.T, lower=True, overwrite_a=True, check_finite=False)
 
 
 def _unpack(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -101,21 +112,25 @@ def _negative_log_posterior(
     """½ yᵀK⁻¹y + ½ log|K| plus the prior's term, and its gradient ½ tr((K⁻¹ - aaᵀ) ∂K), with a = K⁻¹y.
 
     For k = v (1 + r) exp(-r), ∂k/∂log(rate_j) = -v exp(-r) (z_j - z'_j)², where z = rate × x.
+    The matrices are symmetric, so each pair of rows is taken once, in the order of `pdist`. So is `together`.
     """
     (noise, offset), variances, rates = _unpack(logs)
     scaled = [inputs * each for each in rates]
-    distances = [np.sqrt(squared_distances(z, z)) for z in scaled]
+    distances = [pdist(z) for z in scaled]
     decays = [variance * np.exp(-r) for variance, r in zip(variances, distances, strict=True)]
     parts = [offset * together, *(decay * (1 + r) for decay, r in zip(decays, distances, strict=True))]
-    factor = cholesky(sum(parts, noise * np.eye(len(target))), lower=True, check_finite=False)
+    covariance = squareform(sum(parts), checks=False)
+    np.fill_diagonal(covariance, noise + offset + variances.sum())
+    factor = _factor(covariance)
     weights = cho_solve((factor, True), target, check_finite=False)
-    lower, _ = lapack.dpotri(factor, lower=True)
-    slope = lower + np.tril(lower, -1).T - np.outer(weights, weights)
+    upper = blas.dsyr(-1, weights, a=lapack.dpotri(factor, lower=True)[0], lower=True, overwrite_a=True).T
+    slope, of_rows = squareform(upper, checks=False), np.trace(upper) / 2
 
-    gradient = [noise * np.trace(slope) / 2, *(np.vdot(slope, part) / 2 for part in parts)]
+    gradient = [noise * of_rows]
+    gradient += [size * of_rows + slope @ part for size, part in zip([offset, *variances], parts, strict=True)]
     for z, decay in zip(scaled, decays, strict=True):
-        decay *= slope
-        gradient.extend(np.sum(z * (decay @ z), axis=0) - decay.sum(axis=1) @ z**2)
+        pulls = squareform(decay * slope)
+        gradient.extend(np.sum(z * (pulls @ z), axis=0) - pulls.sum(axis=1) @ z**2)
     departure = (logs - prior) / PRIOR_SD
     value = target @ weights / 2 + np.log(factor.diagonal()).sum() + departure @ departure / 2
     return value, np.array(gradient) + departure / PRIOR_SD

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
+from scipy.spatial.distance import pdist
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 from sklearn.model_selection import GridSearchCV, KFold
@@ -135,7 +136,7 @@ def test_gaussian_process_is_scikit_learns_at_the_tuned_values():
 def test_gaussian_process_gradient_matches_differences():
     rng = np.random.default_rng(0)
     groups = np.arange(15) // 3
-    data = (np.zeros(8), rng.normal(size=(15, 2)), rng.normal(size=15), groups[:, None] == groups)
+    data = (np.zeros(8), rng.normal(size=(15, 2)), rng.normal(size=15), pdist(groups[:, None]) == 0)
     logs = rng.normal(0, 0.5, 8)
     expected = approx_fprime(logs, lambda each: _negative_log_posterior(each, *data)[0])
     assert _negative_log_posterior(logs, *data)[1] == pytest.approx(expected, abs=1e-4)
