@@ -16,8 +16,10 @@ from orchestrator.store.fields import VISIBLE_DAMAGE, Fields, crack_pattern
 if TYPE_CHECKING:
     import pandas as pd
 
-_STAGES = "First cracking", "Nearest the peak", "Softening", "The end"
+_STAGES = "Before the peak", "Nearest the peak", "Softening", "The end"
 _PEAK_DROP, _STEPS_TO_PEAK = 0.02, 6
+_EARLY = 0.9
+"""A frame with more than this share of the peak load shows no stage of its own before the peak."""
 
 
 def stage_times(time: np.ndarray, load: np.ndarray) -> list[float]:
@@ -37,16 +39,18 @@ def pictures_of(fields: Fields, time: np.ndarray, load: np.ndarray) -> dict[str,
 
 
 def _frames(fields: Fields, time: np.ndarray, load: np.ndarray) -> dict[int, int]:
-    """Choose up to three frames, by stage. If none shows cracks before the peak, one past it is taken."""
+    """Choose up to three frames, by stage. Without cracks well before the peak, one past it is taken."""
     times, last = np.array([frame.time for frame in fields.frames]), len(fields.frames) - 1
-    loads = np.interp(times, time, load)
-    peak = int(np.abs(times - time[_first_peak(load)]).argmin()) or min(1, last)
+    loads, top = np.interp(times, time, load), _first_peak(load)
+    nearest = int(np.abs(times - time[top]).argmin()) or min(1, last)
+    dropped = times[nearest] > time[top] and nearest > 1 and loads[nearest] < loads[nearest - 1]
+    peak = nearest - 1 if dropped else nearest
     cracked = [
         any((each > VISIBLE_DAMAGE).any() for each in frame.damage.values()) for frame in fields.frames
     ]
     chosen = {1: peak} if peak < last else {}
-    if any(cracked[:peak]):
-        chosen = {0: cracked.index(True)} | chosen
+    if early := [at for at in range(peak) if cracked[at] and loads[at] <= _EARLY * load[top]]:
+        chosen = {0: early[0]} | chosen
     elif peak + 1 < last:
         chosen[2] = peak + 1 + int(np.abs(loads[peak + 1 : last] - (load.max() + load[-1]) / 2).argmin())
     return chosen | {3: last}

@@ -4,7 +4,7 @@ import pytest
 from orchestrator.errors import InputError
 from orchestrator.models.meshes.estimate import estimate
 from orchestrator.models.meshes.mesh import Phase
-from orchestrator.models.meshes.specimens import phase_slice, specimen_mesh
+from orchestrator.models.meshes.specimens import meshed_layout, phase_slice, specimen_mesh
 from orchestrator.specimens.beam import BeamTest
 from orchestrator.specimens.cube import CubeTest
 from orchestrator.study.aggregate import Aggregate
@@ -61,6 +61,21 @@ def test_a_seed_gives_one_specimen_at_any_element_size(shape):
     at_coarse_centres = stones(1)[1::3, 1::3]
     assert (at_coarse_centres == stones(3)).mean() > 0.96
     assert (at_coarse_centres == stones(3, seed=2)).mean() < 0.7
+
+
+def test_the_slice_of_tetrahedra_shows_the_circles_in_which_the_middle_plane_cuts_the_spheres():
+    cube, aggregate = (
+        CubeTest(size=100, element_size=8, mesh="tetrahedra"),
+        Aggregate(sizes=(10, 20), voids=0),
+    )
+    layout = meshed_layout(cube, cube.body(cube.mould(aggregate)), aggregate)
+    cut = phase_slice(cube, aggregate)
+    x, y = np.meshgrid(*((cut[axis][1:] + cut[axis][:-1]) / 2 for axis in "xy"))
+    distances = np.linalg.norm(
+        np.stack([x, y, 50 + 0 * x])[..., None] - layout.centres[:, None, None], axis=0
+    )
+    inside = (distances < layout.sizes / 2).any(axis=-1)
+    assert ((cut["phases"] == Phase.AGGREGATE) != inside).sum() < 0.005 * inside.sum()
 
 
 @pytest.mark.parametrize(("mesh_kind", "element_size"), [("voxels", 6), ("voxels", 1.5), ("tetrahedra", 8)])

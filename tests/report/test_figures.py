@@ -89,13 +89,25 @@ def two_bricks(cracking):
         ([0, 5, 9, 10, 6, 2], [0, 0.3, 0.5, 0.6, 0.9, 1], [[0, 0.2], [1, 0.6], [3, 1]]),
         ([0, 10, 8, 5.5, 3, 1], [0, 0.3, 0.5, 0.6, 0.9, 1], [[1, 0.2], [2, 0.6], [3, 1]]),
         ([0, 5, 8, 7, 9, 10], [0, 0.3, 0.5, 0.6, 0.9, 1], [[0, 0.2], [1, 0.4], [3, 1]]),
+        ([0, 9.8, 10, 5.5, 3, 1], [0, 0.2, 0.3, 0.6, 0.9, 1], [[1, 0.4], [2, 0.6], [3, 1]]),
     ],
-    ids=["cracks before the peak", "no frame before the peak", "bears more once split"],
+    ids=[
+        "cracks before the peak",
+        "no frame before the peak",
+        "bears more once split",
+        "cracks only at the peak",
+    ],
 )
 def test_the_stages_are_the_first_crack_the_first_peak_and_the_end(load, cracking, stages):
     pictures = failure.pictures_of(two_bricks(cracking), np.linspace(0, 1, 6), np.array(load, float))
     assert pictures["stages"] == pytest.approx(np.array(stages))
     assert pictures[f"stage{stages[0][0]}_crack_solids_damage"].tolist() == [0.3]
+
+
+def test_a_frame_after_a_sudden_drop_does_not_stand_for_the_peak():
+    time, load = np.array([0, 0.4, 0.55, 0.56, 1]), np.array([0, 8, 10, 3, 1])
+    pictures = failure.pictures_of(two_bricks([0, 0.3, 0.5, 0.9, 1, 1]), time, load)
+    assert dict(pictures["stages"])[1] == pytest.approx(0.4)
 
 
 def test_tension_and_crushing_are_told_apart_in_the_cut_and_in_3d():

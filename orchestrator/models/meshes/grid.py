@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
 
@@ -39,6 +39,11 @@ class Grid:
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(len(planes) - 1 for planes in self.planes)
+
+    def with_middle_layer(self) -> Self:
+        """Return a grid of this box that has the centres of bricks at mid-thickness."""
+        x, y, z = self.planes
+        return replace(self, planes=(x, y, np.r_[z[0], self.centres[2], z[-1]])) if len(z) % 2 else self
 
     def volumes(self) -> np.ndarray:
         x, y, z = np.ix_(*map(np.diff, self.planes))

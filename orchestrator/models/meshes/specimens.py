@@ -39,7 +39,7 @@ def phase_slice(geometry: Geometry, aggregate: Aggregate) -> dict[str, np.ndarra
     body = geometry.body(geometry.mould(aggregate))
     if geometry.mesh == "tetrahedra":
         fine = geometry.model_copy(update={"element_size": (body.mould.volume / _SLICE_VOXELS) ** (1 / 3)})
-        body = replace(body, grid=fine.body(body.mould).grid)
+        body = replace(body, grid=fine.body(body.mould).grid.with_middle_layer())
     phases = _sample(geometry, body, aggregate).phases[:, :, body.grid.shape[2] // 2].T
     x, y, _ = body.grid.planes
     if body.arms:
