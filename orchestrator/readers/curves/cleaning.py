@@ -16,8 +16,11 @@ Points = tuple[np.ndarray, np.ndarray]
 
 @dataclass(frozen=True, eq=False)
 class Cleaned:
+    """`errors` are those of the load between each two points of `curve`, from the noise before smoothing."""
+
     raw: Points
     curve: Points
+    errors: np.ndarray
     remarks: tuple[str, ...]
 
 
@@ -26,9 +29,9 @@ def clean(recorded: Trace, unit: str = "", *, thorough: bool = True) -> Cleaned:
     if not (np.ptp(recorded.x) and np.ptp(recorded.y)):
         raise ValueError(_NO_RISE)
     trace, raw = _oriented(recorded.mended() if thorough else recorded, recorded)
-    error = noise.error_on_rise(trace.x, trace.y)
+    error, levels = noise.error_on_rise(trace.x, trace.y), (noise.level(trace.x), noise.level(trace.y))
     if thorough:
-        trace = _after_preloading(_smoothed(_tared(trace)))
+        trace = _after_preloading(smoothed(_tared(trace)))
     trace = _until_spent(_advancing(trace))
     x, y, remarks = trace.x, trace.y, list(trace.remarks)
     if len(x) < 3 or y.argmax() == 0:
@@ -41,7 +44,8 @@ def clean(recorded: Trace, unit: str = "", *, thorough: bool = True) -> Cleaned:
         remarks.append(
             "The curve ends at its highest load, with no softening; that may not be a failure load."
         )
-    return Cleaned(raw, thinned(x, y, MOST_POINTS), tuple(remarks))
+    curve = thinned(x, y, MOST_POINTS)
+    return Cleaned(raw, curve, noise.errors(curve, x, levels), tuple(remarks))
 
 
 def sign_of(load: np.ndarray) -> int:
@@ -91,8 +95,12 @@ def _tared(trace: Trace) -> Trace:
     return trace.saying(remark, y=y - zero)
 
 
-def _smoothed(trace: Trace) -> Trace:
-    widths = [noise.half_width(share, trace.y) for share in noise.shares(trace.x, trace.y)]
+def smoothed[T: Trace](trace: T, *, elastic: bool = False) -> T:
+    """An `elastic` record has no peak to spare, and stays on its line if both channels are smoothed alike."""
+    load = sign_of(trace.y) * trace.y
+    widths = [noise.half_width(share, load, spare_peak=not elastic) for share in noise.shares(trace.x, load)]
+    if elastic:
+        widths = [max(widths)] * 2
     if not any(widths):
         return trace
     remark = f"Noise is smoothed by a moving parabola over up to {2 * max(widths) + 1} samples."

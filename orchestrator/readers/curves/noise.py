@@ -19,7 +19,16 @@ def smoothed(values: np.ndarray, half_width: int) -> np.ndarray:
     if not (m := half_width):
         return values
     weights = 3 * m * (m + 1) - 1 - 5 * np.arange(-m, m + 1) ** 2
-    return np.convolve(np.pad(values, m, "reflect", reflect_type="odd"), weights / weights.sum(), "valid")
+    extended = np.r_[_mirrored(values[: m + 1])[::-1], values, _mirrored(values[: -m - 2 : -1])]
+    return np.convolve(extended, weights / weights.sum(), "valid")
+
+
+def _mirrored(end: np.ndarray) -> np.ndarray:
+    """Continue a channel outwards by turning it about its first value, as a line through these gives that.
+
+    The first reading itself would spread its whole noise over the window, and tilt the elastic line.
+    """
+    return 2 * np.polyfit(np.arange(len(end)), end, 1)[1] - end[1:]
 
 
 def shares(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
@@ -33,12 +42,24 @@ def error_on_rise(x: np.ndarray, y: np.ndarray) -> float:
     return float(np.hypot(*shares(x, y)) / np.sqrt(max(1, len(y[_rise(y)]) / 6)))
 
 
+def errors(
+    curve: tuple[np.ndarray, np.ndarray], gauge: np.ndarray, levels: tuple[float, float]
+) -> np.ndarray:
+    """Return the standard error of the load in each interval of `curve`, from the rows recorded in it.
+
+    `gauge` holds their readings, and `levels` the noise of the gauge and of the load.
+    """
+    x, y = curve
+    rows = np.diff(np.searchsorted(np.sort(gauge), x, side="right")).clip(1)
+    return np.hypot(levels[0] * np.diff(y) / np.diff(x), levels[1]) / np.sqrt(rows)
+
+
 def _rise(load: np.ndarray) -> slice:
     top = int(load.argmax())
     return slice(np.flatnonzero(load[:top] < 0.1 * load[top]).max(initial=0), top + 1)
 
 
-def half_width(share: float, load: np.ndarray) -> int:
+def half_width(share: float, load: np.ndarray, *, spare_peak: bool = True) -> int:
     """Return the samples on either side that bring noise of `share` down, but spare the knee and the peak.
 
     A parabola over 2m + 1 samples leaves about 9 / (8m) of the variance.
@@ -50,7 +71,7 @@ def half_width(share: float, load: np.ndarray) -> int:
     low = rough < 0.9 * rough[top]
     sides = [int(side.argmax()) for side in (low[top::-1], low[top:]) if side.any()]
     straight = int((load[_rise(load)] >= _STRAIGHT_UP_TO * rough[top]).argmax())
-    width = min(
-        min(sides, default=0) * 2 // 3, straight, round(9 / 8 * (1.5 * share / _TOLERATED) ** 2), 1000
-    )
+    width = min(straight, round(9 / 8 * (1.5 * share / _TOLERATED) ** 2), 1000)
+    if spare_peak:
+        width = min(width, min(sides, default=0) * 2 // 3)
     return width if width >= 2 else 0

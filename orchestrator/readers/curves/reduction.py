@@ -2,7 +2,7 @@
 
 from orchestrator.errors import InputError
 from orchestrator.readers.curves import noise
-from orchestrator.readers.curves.cleaning import MOST_POINTS, clean, sign_of, thinned
+from orchestrator.readers.curves.cleaning import MOST_POINTS, clean, sign_of, smoothed, thinned
 from orchestrator.readers.curves.modulus import modulus_of
 from orchestrator.readers.curves.records import Record
 from orchestrator.readers.curves.specimen import Specimen
@@ -11,16 +11,15 @@ from orchestrator.study.measurement import UNITS
 
 def specimen_of(record: Record, thorough: bool = True) -> Specimen:
     if record.abscissa is None:
-        return _peak_of(record.mended() if thorough else record)
+        return _peak_of(smoothed(record.mended()) if thorough else record)
     try:
         cleaned = clean(record, UNITS[record.abscissa], thorough=thorough)
     except ValueError as error:
         raise InputError(f"{record.name}: {error}") from None
     x, y = cleaned.curve
     raw_x, raw_y = thinned(*cleaned.raw, 2 * MOST_POINTS)
-    return Specimen(
-        record.name, record.abscissa, record.ordinate, float(y.max()), x, y, raw_x, raw_y, {}, cleaned.remarks
-    )
+    what = record.name, record.abscissa, record.ordinate, float(y.max())
+    return Specimen(*what, x, y, raw_x, raw_y, remarks=cleaned.remarks, errors=cleaned.errors)
 
 
 def _peak_of(record: Record) -> Specimen:
@@ -32,7 +31,8 @@ def _peak_of(record: Record) -> Specimen:
 
 def modulus_from(record: Record, thorough: bool = True) -> Specimen:
     """In a typed table of turning points, each cycle would look like a spike."""
-    record = record.mended() if thorough and len(record.y) >= noise.DENSE else record
+    if thorough and len(record.y) >= noise.DENSE:
+        record = smoothed(record.mended(), elastic=True)
     try:
         modulus, how = modulus_of(record)
     except ValueError as error:

@@ -16,7 +16,8 @@ class Specimen:
     """One measured specimen: a curve in N, mm and MPa or, where `abscissa` is None, its `peak` alone.
 
     `x` and `y` are the cleaned curve, with `x` strictly rising; `raw_x` and `raw_y` are the record as read,
-    made positive. `dimensions` are those in which this specimen differs from its test.
+    made positive. `dimensions` are those in which this specimen differs from its test. `errors` are the
+    standard errors that the record's noise leaves in the load, between each two points.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Specimen:
     raw_y: np.ndarray = field(default_factory=_no_points)
     dimensions: Mapping[str, Any] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
+    errors: np.ndarray = field(default_factory=_no_points)
 
     def __repr__(self) -> str:
         curve = f"{self.ordinate} against {self.abscissa} in {len(self.x)} points, " if self.abscissa else ""
