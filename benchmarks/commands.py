@@ -1,11 +1,12 @@
 """Time every command and public function from a new process, on small and large inputs.
 
-Name groups to time only those: beam, dam-beam, sweep, series, shapes, files, strength, functions.
+Name groups to time only those: beam, dam-beam, sweep, series, shapes, fields, files, strength, functions.
 """
 
 import csv
 import random
 import shutil
+import subprocess
 import sys
 from functools import partial
 from pathlib import Path
@@ -79,18 +80,67 @@ sizes = [6, 19]
 [solver]
 name = "mock"
 """
+ELASTIC = """
+[tests.prism]
+model = "modulus"
+size = 72
+element_size = {}
+
+[calibration]
+layouts = 1
+
+[solver]
+name = "builtin"
+"""
+IN_TURN = """
+import sys, time
+
+for statement in sys.argv[1:]:
+    start = time.process_time()
+    exec(statement)
+    print(f"{statement}: {time.process_time() - start:.3f} s of CPU", flush=True)
+"""
+TABLES = "runs, curves, parameters, units, values, cautions, samples, tests, assumptions, materials, concrete"
+OF_A_FIT = [
+    "study = load_study(path)",
+    "tables = study.tables; Study(path, **tables)",
+    "study.changed(mortar={'nu': 0.21})",
+    "study.to_toml()",
+    "study.measured('d60')",
+    "read_lab_file(Path(path).with_name('60-0.csv'))",
+    "results = study.results()",
+    "results = open_results(results.folder)",
+    *(f"results.{name}" for name in ["finished", "campaign", "conclusion", *TABLES.split(", ")]),
+    "results.curve(results.runs.index[0]), results.trials('d60')",
+    "results.card(20), results.card(20, script=True)",
+    "figures = results.figures",
+    "figures['d60 fit']",
+    "[figures.numbers(name) for name in figures]",
+    "study.run()",
+    "study.predict(Path(path).with_name('new.toml'))",
+]
+OF_FIELDS = [
+    "solution = load_study(path).solve()",
+    "solution.peak, solution.curve",
+    "solution.fields()",
+    "results = load_study(path).results()",
+    "results.fields('prism')",
+    "Fields.read(next(results.folder.rglob('fields.zip')))",
+]
 FUNCTIONS = {
     "minimize, {} dimensions": ((2, 200), "surrogate.minimize(lambda x: x @ x, [(-3, 5)] * n, seed=0)"),
-    "TunedSVR, {} rows": ((100, 2000), "surrogate.TunedSVR(random_state=0).fit(*rows(n))"),
-    "RVM, {} rows": ((100, 5000), "surrogate.RVM().fit(*rows(n))"),
+    "TunedSVR, {} rows": ((100, 2000), "learn(surrogate.TunedSVR(random_state=0), n)"),
+    "RVM, {} rows": ((100, 5000), "learn(surrogate.RVM(), n)"),
     "calibrate, {} parameters": ((2, 10), "surrogate.calibrate(humps, *problem(n))"),
 }
 INPUTS = """
 import numpy as np, surrogate
 
-def rows(n):
+def learn(model, n):
     from sklearn.datasets import make_friedman1
-    return make_friedman1(n, noise=1, random_state=0)
+    from surrogate.measures import score
+    X, y = make_friedman1(n, noise=1, random_state=0)
+    score(y, model.fit(X, y).predict(X))
 
 def humps(values):
     x = np.linspace(0, 1, 400)
@@ -114,6 +164,12 @@ def mesofit(label: str, *words: object) -> None:
 
 def python(label: str, script: str) -> None:
     show(label, sys.executable, "-c", script)
+
+
+def in_turn(study: Path, statements: list[str]) -> None:
+    """Time calls in one process, after its imports. The jobs that they start are not counted."""
+    first = f"from pathlib import Path; from mesofit import *; path = '{study}'"
+    subprocess.run([sys.executable, "-c", IN_TURN, first, *statements], check=True)
 
 
 def whole_study(study: Path, work: Path) -> None:
@@ -149,7 +205,7 @@ def series(work: Path) -> None:
         for words in ["check"], ["run"], ["run"], ["report"], ["export"], ["export", "--element-size", "20"]:
             mesofit(" ".join(words), *words, study)
         mesofit("predict", "predict", study, new)
-        python("Study.results", f"import mesofit; r = mesofit.load_study('{study}').results(); r.samples")
+        in_turn(study, OF_A_FIT)
 
 
 def shapes(work: Path) -> None:
@@ -164,9 +220,21 @@ def shapes(work: Path) -> None:
             python(f"Study.{call}", f"import mesofit; mesofit.load_study('{study}').{call}")
 
 
+def fields(work: Path) -> None:
+    """An elastic prism on the built-in solver, since the mock writes no fields."""
+    for size in 9, 3:
+        print(f"## {(72 // size) ** 3} bricks", flush=True)
+        (study := work / f"prism{size}.toml").write_text(ELASTIC.format(size))
+        for words in ["run"], ["export", "--fields", *NO_FIGURES], ["export", "--odb", *NO_FIGURES]:
+            mesofit(" ".join(words), *words, study)
+        in_turn(study, OF_FIELDS)
+
+
 def files(work: Path) -> None:
     mesofit("--help", "--help")
-    mesofit("selftest", "selftest", ROOT / "examples/beam/study.toml", *MOCK)
+    for solver in "mock", "builtin":
+        study = ROOT / "examples/beam/study.toml"
+        mesofit(f"selftest, {solver}", "selftest", study, "--solver", solver, "--out", work / solver)
     mesofit("init", "init", work / "starter")
     mesofit("curve", "curve", ROOT / "examples/beam/beam-1.csv")
     line = " LARGEST RESIDUAL FORCE             1.234E-03   AT NODE       4711   DOF  2\n"
@@ -210,7 +278,8 @@ def main() -> None:
         name: partial(whole_study, ROOT / "examples" / name / "study.toml") for name in ("beam", "dam-beam")
     }
     groups |= {
-        group.__name__: partial(group) for group in (sweep, series, shapes, files, strength, functions)
+        group.__name__: partial(group)
+        for group in (sweep, series, shapes, fields, files, strength, functions)
     }
     for name in sys.argv[1:] or groups:
         print(f"# {name}", flush=True)
