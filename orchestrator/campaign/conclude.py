@@ -19,6 +19,7 @@ from orchestrator.store.conclusion import Conclusion, MaterialValue, TestFinding
 from orchestrator.store.hdf5 import channel_unit
 from orchestrator.store.records import Campaign, Records, Run
 from orchestrator.study.case import Case
+from orchestrator.study.parameters import flattened
 from surrogate import curves
 from surrogate.calibration.result import Result
 
@@ -155,9 +156,10 @@ def _findings(
 
 def _materials(plan: Plan, case: Case, result: Result) -> dict[str, MaterialValue]:
     """A prediction's study states the answer, and its basis tells those values from the user's."""
-    fitted = plan.basis.left_open if plan.basis else {}
+    own = flattened(plan.study.document["tests"][case.name])
+    fitted = plan.basis.fitted - own.keys() if plan.basis else set()
     return {
-        name: replace(each, origin="fitted") if name in fitted and each.origin == "stated" else each
+        name: replace(each, origin="fitted") if name in fitted else each
         for name, each in material_values(plan.study, case, result).items()
     }
 

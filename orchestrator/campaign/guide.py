@@ -26,6 +26,8 @@ def target(study: Study, name: str, specimens: Sequence[Specimen]) -> Target:
         [at_nominal_size(case, specimen) for specimen in specimens],
         case.test.fit,
         partial(_guide, study, name, abscissa) if guided else None,
+        errors=[specimen.errors for specimen in specimens],
+        guide_is_complete=case.test.guide_is_complete,
     )
 
 

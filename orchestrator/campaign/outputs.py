@@ -22,7 +22,7 @@ def summary_of(conclusion: Conclusion, counts: Counts) -> dict[str, Any]:
     result = conclusion.result
     return {
         "solver": conclusion.solver,
-        "method": result.method,
+        "method": "prediction" if conclusion.is_prediction else result.method,
         **{
             kind: {fate: counts.get(kind, {}).get(fate, 0) for fate in ("solved", "reused", "failed")}
             for kind in ("runs", "guide_runs")
@@ -52,6 +52,7 @@ def summary_of(conclusion: Conclusion, counts: Counts) -> dict[str, Any]:
                 "peak_measured": prediction.peak_measured,
                 "peak_simulated": prediction.peak_simulated,
                 "peak_interval": prediction.peak_interval and list(prediction.peak_interval),
+                "unit": conclusion.tests[name].unit,
                 "fitted": prediction.fitted,
                 "layout": prediction.layout,
                 "disagreement": prediction.disagreement,

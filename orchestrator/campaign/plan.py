@@ -51,8 +51,9 @@ class Order:
 
 @dataclass(frozen=True)
 class Basis:
-    """What a calibration hands to a prediction: what it left open, its model's error, and its cautions."""
+    """What a calibration hands to a prediction: what it fitted and left open, its error and its cautions."""
 
+    fitted: frozenset[str]
     left_open: dict[str, Assumption]
     mismatch: float
     cautions: tuple[str, ...] = ()
@@ -152,7 +153,8 @@ class Plan:
 
     @property
     def slope_runs(self) -> int:
-        return 2 * (len(self.study.parameters) + len(self.assumptions)) * self.calibrates
+        measured = self.calibrates or any(each.draws for each in self.assumptions.values())
+        return 2 * (len(self.study.parameters) + len(self.assumptions)) * measured
 
     @cached_property
     def twins(self) -> Twins | None:

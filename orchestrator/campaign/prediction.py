@@ -49,7 +49,8 @@ class Forecast:
             forward = _at_answer(study, result.values, tests, path.absolute(), solver or conclusion.solver)
         fixed = {key for test in tests.values() for key in flattened(test)}
         uncertain = {name: each for name, each in left_open(study, result).items() if name not in fixed}
-        return cls(forward, folder.prediction(path), Basis(uncertain, result.mismatch, tuple(cautions)))
+        basis = Basis(frozenset(result.values), uncertain, result.mismatch, tuple(cautions))
+        return cls(forward, folder.prediction(path), basis)
 
     def run(self, on_progress: Callable[[Progress], None] | None = None) -> dict[str, Any]:
         """Return the content of the prediction's `result.json`."""

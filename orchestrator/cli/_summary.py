@@ -16,7 +16,8 @@ def lines(summary: dict[str, Any]) -> Iterator[str]:
         ", ".join(f"{n} {fate}" for fate, n in summary[kind].items()) for kind in ("runs", "guide_runs")
     )
     runs += f"; cheap runs: {cheap}" if any(summary["guide_runs"].values()) else ""
-    yield f"Solver {summary['solver']}, method {summary['method']}; runs: {runs}. {summary['stopped']}"
+    method = f", method {summary['method']}" if summary["parameters"] else ""
+    yield f"Solver {summary['solver']}{method}; runs: {runs}. {summary['stopped']}"
     values = summary["parameters"] | {f"concrete.{name}": each for name, each in summary["concrete"].items()}
     width = max(map(len, [*values, *summary["tests"]]))
     for name, found in values.items():
@@ -31,7 +32,7 @@ def lines(summary: dict[str, Any]) -> Iterator[str]:
 
 
 def _test(test: dict[str, Any]) -> str:
-    peak, interval = f"peak {test['peak_simulated']:.5g}", test["peak_interval"]
+    peak, interval = f"peak {test['peak_simulated']:.5g} {test['unit']}", test["peak_interval"]
     band = ", 90 % band " + " to ".join(map(_rounded, interval)) if interval else ""
     if test["peak_measured"] is None:
         return peak + band

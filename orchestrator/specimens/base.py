@@ -126,6 +126,8 @@ class Test(Section):
 
     leans_on: ClassVar[tuple[str, ...]] = ()
     """The keys that move its result, and that a study of it may well leave to their defaults."""
+    guide_is_complete: ClassVar[bool] = False
+    """Whether its guide depends on every material value that the test depends on."""
     advised_as: ClassVar[str] = ""
     """Its name among the further tests that a result advises, from which it is dropped once it is fitted."""
 

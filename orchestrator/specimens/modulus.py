@@ -48,6 +48,7 @@ class ModulusTest(MesoTest):
     peak_name: ClassVar[str] = "Modulus"
     measures: ClassVar[str] = "modulus"
     advised_as: ClassVar[str] = "a modulus"
+    guide_is_complete: ClassVar[bool] = True
     increment_share: ClassVar[float] = 0.0
     replicate_keys: ClassVar[frozenset[str]] = frozenset({"diameter", "height", "size"})
 

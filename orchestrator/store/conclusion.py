@@ -10,6 +10,7 @@ from orchestrator.models.card import Figure, WholeConcrete
 from orchestrator.models.drawing import Drawing
 from orchestrator.readers.curves import Specimen
 from orchestrator.store.records import decode
+from orchestrator.study.measurement import UNITS
 from orchestrator.study.parameters import Parameter
 from surrogate.calibration.result import Result
 
@@ -52,6 +53,11 @@ class TestFindings:
     drawing: Drawing | None = None
     press_gain: float = 1.0
     """The factor by which the model's stress and strain were converted to a steel press's."""
+
+    @property
+    def unit(self) -> str:
+        """That of its peak."""
+        return UNITS[self.ordinate]
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,7 @@ def create(
     fitted = [target for target in targets.values() if target.fitted]
     adaptive = chosen is Adaptive and bool(fitted)
     averaged = given.layouts > 1 and all(target.twin for target in targets.values())
-    if ((adaptive or not bounds) and averaged) or any(each.draws for each in given.assumptions.values()):
+    if ((adaptive or not bounds) and averaged) or given.has_posterior:
         return Ensemble(bounds, targets, given)
     if adaptive and all(target.twin for target in fitted):
         return Confirmed(bounds, targets, given)

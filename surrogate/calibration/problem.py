@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from surrogate.curves import Output
+from surrogate.curves import Array, Output
 from surrogate.optimisers import FEWEST_MEMBERS, METHODS
 
 Values = Mapping[str, float]
@@ -75,12 +75,18 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Target:
-    """A test: its measured replicates, and its cheap model and its twin if it has them."""
+    """A test: its measured replicates, and its cheap model and its twin if it has them.
+
+    A smoothed curve no longer shows its noise, so `errors` may give, for each replicate, the standard error
+    of its load between each two points. With `guide_is_complete`, only what moves the guide moves the test.
+    """
 
     measured: Sequence[Output] = ()
     fit: bool = True
     guide: Guide | None = None
     twin: Twin | None = None
+    errors: Sequence[Array] = ()
+    guide_is_complete: bool = False
 
     @property
     def fitted(self) -> bool:
@@ -111,6 +117,11 @@ class Settings:
     optimizer: str = "hgwo"
     population: int = 30
     iterations: int = 200
+
+    @property
+    def has_posterior(self) -> bool:
+        """Whether the assumptions are those that an earlier calibration left open."""
+        return any(each.draws for each in self.assumptions.values())
 
     def __post_init__(self) -> None:
         fewest = {"max_runs": 1, "batch": 1, "layouts": 1, "population": FEWEST_MEMBERS, "iterations": 1}

@@ -127,7 +127,9 @@ def _negative_log_posterior(
     slope, of_rows = squareform(upper, checks=False), np.trace(upper) / 2
 
     gradient = [noise * of_rows]
-    gradient += [size * of_rows + slope @ part for size, part in zip([offset, *variances], parts, strict=True)]
+    gradient += [
+        size * of_rows + slope @ part for size, part in zip([offset, *variances], parts, strict=True)
+    ]
     for z, decay in zip(scaled, decays, strict=True):
         pulls = squareform(decay * slope)
         gradient.extend(np.sum(z * (pulls @ z), axis=0) - pulls.sum(axis=1) @ z**2)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from surrogate.calibration import create
 from surrogate.calibration.problem import Assumption, Candidate, NothingToFit, Target, Twin
@@ -138,6 +139,43 @@ def test_a_forward_run_gives_the_mean_and_the_band_of_one_more_specimen():
     assert result.tests["beam"].peak_simulated == pytest.approx(np.mean(peaks), rel=0.002)
     expected = np.mean(peaks) * np.exp(1.645 * np.std(np.log(peaks), ddof=1) * np.array([-1, 1]))
     assert result.tests["beam"].peak_interval == pytest.approx(expected, rel=0.01)
+
+
+def band_of(target, assumptions, figure):
+    """Return the sd of the logarithm that a band shows, where the layouts scatter by 2 %, and the runs."""
+    deviations = 0.02 * np.tile([1, -1], 8) * np.sqrt(15 / 16)
+    settings = {"layouts": 16, "layout_scatter": 0.02, "scatter": 0, "assumptions": assumptions}
+    method, usual = create("adaptive", {}, {"it": target}, **settings), dict.fromkeys(assumptions, 1.0)
+    told = drive(method, lambda at: {"it": figure(usual | at.values) * np.exp(deviations[at.layout])})
+    low, high = method.result().tests["it"].peak_interval
+    return np.log(high / low) / (2 * 1.645), [point for point, _ in told]
+
+
+@pytest.mark.parametrize("power", [0, 0.3])
+def test_a_prediction_measures_the_slopes_that_its_guide_lacks(power):
+    """The figure is a^0.6 b^power, and the guide knows only a."""
+    normal = np.random.default_rng(0).permuted(np.tile(norm.ppf(np.arange(0.5, 400) / 400), (2, 1)), axis=1)
+    draws = {"a": np.exp(0.1 * normal[0]), "b": np.exp(0.5 * normal[1])}
+    posterior = {name: Assumption(1, np.log(each).std(), tuple(each)) for name, each in draws.items()}
+    target = Target(guide=lambda values: values.get("a", 1) ** 0.6, twin=Twin())
+    found, points = band_of(target, posterior, lambda values: values["a"] ** 0.6 * values["b"] ** power)
+    exact = np.hypot(np.log(draws["a"] ** 0.6 * draws["b"] ** power).std(), 0.02)
+    assert found == pytest.approx(exact, rel=0.1)
+    assert [point.values for point in points if point.fidelity == "study"] == [{}]
+
+
+def test_a_prediction_solves_no_value_beyond_its_posterior():
+    posterior = {"a": Assumption(1, 0.3, tuple(np.linspace(0.6, 1, 50)))}
+    _, points = band_of(Target(twin=Twin()), posterior, lambda values: values["a"])
+    solved = {point.values.get("a", 1) for point in points}
+    assert 0.6 < min(solved) < max(solved) == 1
+
+
+def test_the_band_of_a_modulus_owes_nothing_to_an_uncertain_strength():
+    target = Target(guide=lambda values: values.get("E", 1) ** 0.6, twin=Twin(), guide_is_complete=True)
+    assumptions = {"E": Assumption(1, 0.1), "ft": Assumption(1, 0.6)}
+    found, _ = band_of(target, assumptions, lambda values: values["E"] ** 0.6)
+    assert found == pytest.approx(np.hypot(0.06, 0.02), rel=0.1)
 
 
 def test_without_cheap_runs_the_study_s_own_layout_is_fitted():

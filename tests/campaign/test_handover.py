@@ -10,12 +10,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import mesofit
 import orchestrator
 from fracture import cdp
 from fracture.beam import Beam, bend
 from fracture.softening import Softening
 from orchestrator import InputError
-from orchestrator.campaign import conclude
+from orchestrator.campaign import conclude, prediction
 from orchestrator.campaign.plan import Plan
 from orchestrator.campaign.sources import Source
 from orchestrator.folder import OutputFolder
@@ -182,11 +183,13 @@ def test_a_prediction_is_of_the_answer_and_its_band_of_what_that_leaves_open(fit
     peak = bend(beam, 35e3, *Softening("hordijk", 2.8, 0.06).polyline()).load.max()
     assert large["peak_simulated"] == pytest.approx(peak, rel=0.08)
     assert 0.6 * peak < large["peak_interval"][0] < peak < large["peak_interval"][1] < 1.4 * peak
+    assert (large["unit"], cube["unit"]) == ("N", "MPa")
     assert cube["peak_interval"][1] > 2 * cube["peak_interval"][0]
     assert printed["cautions"][0].startswith('The prediction of "large" FAILED')
     assert (fitted.parent / "study-results/result.json").read_bytes() == before
 
     own, which = fitted.parent / "study-results/predictions/new", ("--prediction", fitted.parent / "new.toml")
+    assert json.loads((own / "result.json").read_text())["method"] == "prediction"
     assert "<h1>Prediction " in (own / "report.html").read_text()
     assert "changed" not in command("export", fitted, *which, "--figures", "none")
     origins = pd.read_csv(own / "export/materials.csv", index_col=["test", "name"]).origin["large"]
@@ -196,6 +199,21 @@ def test_a_prediction_is_of_the_answer_and_its_band_of_what_that_leaves_open(fit
     assert "have changed" in command(
         "export", fitted, "--prediction", other / "new.toml", "--figures", "none"
     )
+
+
+def test_an_answer_without_a_posterior_is_still_marked_as_fitted(fitted, tmp_path, monkeypatch):
+    found = orchestrator.open_results(fitted.parent / "study-results").conclusion
+    bare = replace(found, result=replace(found.result, method="svr-hgwo", samples=None, draws={}))
+    monkeypatch.setattr(prediction, "present_answer", lambda *_: bare)
+    cube = {"model": "cube", "size": 60, "element_size": 10}
+    tests = {"same": cube, "other": cube | {"mortar": {"ft": 3}}}
+    forecast = prediction.Forecast.of(
+        load_study(fitted), OutputFolder(tmp_path), tmp_path / "new.toml", tests
+    )
+    forecast.run()
+    origins = mesofit.open_results(forecast.folder.path).materials.origin.unstack("test")
+    assert origins.loc["mortar.ft"].to_dict() == {"same": "fitted", "other": "stated"}
+    assert set(origins.loc["mortar.Gf"]) == {"fitted"}
 
 
 def test_the_answer_of_a_study_that_has_changed_is_not_handed_over(fitted, command, tmp_path):

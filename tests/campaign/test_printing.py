@@ -17,7 +17,9 @@ def test_a_log_counts_the_runs_of_earlier_rounds_too(monkeypatch, capsys):
 
 def test_a_prediction_shows_its_band_beside_the_measurement():
     test = {"peak_simulated": 950.0, "peak_measured": 1000.0, "misfit": 0.05, "peak_interval": [880, 1020]}
+    test |= {"unit": "N", "fitted": False}
     summary = {"solver": "builtin", "method": "adaptive", "stopped": "", "cautions": []}
     summary |= {key: {} for key in ("runs", "guide_runs", "parameters", "concrete")}
-    *_, line = _summary.lines(summary | {"tests": {"beam": test | {"fitted": False}}})
-    assert line == "  beam  misfit 5.0 %, peak 950 against 1000 measured, not fitted, 90 % band 880 to 1020"
+    first, line = _summary.lines(summary | {"tests": {"beam": test}})
+    assert "method" not in first
+    assert line == "  beam  misfit 5.0 %, peak 950 N against 1000 measured, not fitted, 90 % band 880 to 1020"

@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 
 from orchestrator.readers.curves.cleaning import MOST_POINTS, clean
+from orchestrator.readers.curves.records import Record
+from orchestrator.readers.curves.reduction import modulus_from, specimen_of
 from orchestrator.readers.curves.trace import Trace
+from surrogate.calibration.ensemble.runs import Runs
+from surrogate.calibration.problem import Target
+from surrogate.calibration.space import Space
 
 PEAK, AT_PEAK, STIFFNESS = 1000.0, 0.03, 50e3
 
@@ -109,6 +114,45 @@ def test_smoothing_keeps_the_slope_of_a_short_rise_under_a_broad_peak():
     assert np.mean([np.interp(3, *cleaned_of(x, each).curve) for each in records]) == pytest.approx(
         300, rel=0.02
     )
+
+
+def noisy_records(x, y, gauge, load, count=20):
+    random = np.random.default_rng(0)
+    for _ in range(count):
+        yield x + random.normal(0, gauge, len(x)), y + random.normal(0, load, len(x))
+
+
+@pytest.mark.parametrize(("points", "gauge", "noise"), [(5000, 0, 30), (20_000, 0, 30), (5000, 6e-4, 5)])
+def test_noise_neither_moves_the_origin_nor_tilts_the_elastic_line(points, gauge, noise):
+    x, elastic = np.linspace(0, 0.3, points), np.linspace(0.002, 0.008)
+    for record in noisy_records(x, load(x), gauge, noise):
+        loads = np.interp(elastic, *cleaned_of(*record).curve)
+        assert loads.sum() / elastic.sum() == pytest.approx(STIFFNESS, rel=0.04)
+
+
+def test_the_fit_is_told_the_noise_of_the_record_and_not_of_its_smoothed_curve():
+    """The mean of n readings has the error 30 N / sqrt(n). The fit adds 0.3 % of the peak."""
+    x = np.linspace(0, 0.3, 5000)
+    cleaned = cleaned_of(*next(noisy_records(x, load(x), 0, 30)))
+    target = Target([cleaned.curve], errors=[cleaned.errors])
+    runs = Runs("beam", target, [cleaned.curve], Space({}, {}))
+    edges = np.geomspace(0.2 * PEAK / STIFFNESS, runs.frame.x[-1], 25)
+    exact = np.hypot(30 / np.sqrt(np.diff(edges) / x[1]), 3) / np.hypot(load(edges[1:]), 0.2 * PEAK)
+    assert np.diag(runs.noises[0])[:12] == pytest.approx(exact[:12], rel=0.15)
+
+
+def test_noise_lifts_neither_a_modulus_nor_a_peak_that_is_read_alone():
+    time = np.linspace(0, 0.05, 5000)
+    cycles = np.interp(np.linspace(0, 9, 5000), range(10), [50, 50, 1000, 1000] * 2 + [50, 50])
+
+    def records(x, y, abscissa):
+        for gauge, loads in noisy_records(x, y, 0, 10, count=5):
+            yield Record(gauge, loads, np.arange(len(x)), name="", abscissa=abscissa, ordinate="stress")
+
+    for record in *records(time, load(time), "strain"), *records(cycles / STIFFNESS, cycles, "strain"):
+        assert modulus_from(record).peak == pytest.approx(STIFFNESS, rel=0.02)
+    for record in records(0 * time, load(time), None):
+        assert specimen_of(record).peak == pytest.approx(PEAK, rel=0.01)
 
 
 def test_a_sharp_peak_and_a_sudden_drop_are_not_taken_for_noise():

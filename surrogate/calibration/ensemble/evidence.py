@@ -69,8 +69,8 @@ class Evidence:
         shown = np.ix_(self._shown, self._shown)
         self.layout = layout = self.scatter.layout[shown]
         precisions = []
-        for replicate, known in zip(runs.replicates, np.isfinite(measured), strict=True):
-            error = self.scatter.layout + self.scatter.own + _covariance(runs.summary.noise(replicate))
+        for noise, known in zip(runs.noises, np.isfinite(measured), strict=True):
+            error = self.scatter.layout + self.scatter.own + _covariance(noise)
             precision = np.zeros_like(error)
             precision[np.ix_(known, known)] = np.linalg.inv(error[np.ix_(known, known)])
             precisions.append(precision[shown])

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from surrogate.calibration.adaptive import Adaptive
 from surrogate.calibration.ensemble.conclusion import Findings
@@ -21,6 +22,7 @@ _FINE_LAYOUTS = 3
 _SETTLING_LAYOUTS = 4
 _MOST_SETTLINGS = 4
 _PREDICTING_LAYOUTS = 8
+_PLAUSIBLE_DRAWS = 200
 _MOST_CONFIRMATIONS = 3
 _SETTLED, _AGREEING = 0.3, 0.5
 """Moves of the answer, in its standard deviations, that are worth no more cheap runs, and no dear one."""
@@ -113,13 +115,21 @@ class Ensemble(Method):
             return self._at(self._best(), "layout", range(first, self._layouts))
         return [] if self._centres("mesh") else self._on_two_meshes(self._best(), self._fitted)
 
-    def _slopes(self, centre: Array, layouts: int) -> list[Point]:
+    def _slopes(
+        self,
+        centre: Array,
+        layouts: int,
+        tests: Sequence[Runs] = (),
+        limits: tuple[ArrayLike, ArrayLike] = (-1, 1),
+    ) -> list[Point]:
         """Step to either side along each axis, on layouts that take turns so that their accidents cancel."""
         steps = np.diag(self.unknowns.steps)
-        sides = (centre + np.stack([steps, -steps], axis=1)).reshape(-1, len(centre)).clip(-1, 1)
+        sides = (centre + np.stack([steps, -steps], axis=1)).reshape(-1, len(centre)).clip(*limits)
         moved = [side for side in sides if np.abs(side - centre).max() > 0.05]
         return [
-            point for turn, side in enumerate(moved) for point in self._at(side, "slope", [turn % layouts])
+            point
+            for turn, side in enumerate(moved)
+            for point in self._at(side, "slope", [turn % layouts], tests=tests)
         ]
 
     def _on_two_meshes(self, centre: Array, tests: Iterable[Runs]) -> list[Point]:
@@ -159,14 +169,20 @@ class Ensemble(Method):
         return self._typical_runs(self._answer, self._fitted)
 
     def _predict(self, answer: Array) -> list[Point]:
-        """Solve the tests that are not fitted, at the answer alone."""
+        """Solve the tests that are not fitted at the answer, and beside it if its posterior is given."""
         others = [runs for runs in self.runs.values() if not runs.target.fitted]
         if not others or not all(runs.confirmed(answer) for runs in self._fitted):
             return []
         asked = {point.purpose for point in self._told if others[0].name in point.tests}
         if "layout" not in asked:
             count = min(self._layouts, _PREDICTING_LAYOUTS) if self._fitted else self._layouts
-            return self._at(answer, "layout", range(count), others[0].cheapest, others)
+            points = self._at(answer, "layout", range(count), others[0].cheapest, others)
+            if self.settings.has_posterior and others[0].cheapest == "guide":
+                # Without slopes, the doubt in the guide's would be most of the band. Past the posterior's
+                # draws, a value may be one that no material has.
+                plausible = np.vstack([answer, self.unknowns.draws(_PLAUSIBLE_DRAWS, self.settings)])
+                points += self._slopes(answer, count, others, (plausible.min(axis=0), plausible.max(axis=0)))
+            return points
         refined = [runs for runs in others if runs.nearest == "fine" and not runs.outputs["fine"]]
         return self._on_two_meshes(answer, refined) or self._typical_runs(answer, others)
 

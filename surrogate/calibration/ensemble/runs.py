@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import starmap, zip_longest
 
 import numpy as np
 
@@ -75,6 +76,11 @@ class Runs:
         return Summary(self.frame, self.typical)
 
     @cached_property
+    def noises(self) -> list[Array]:
+        """The modes of each replicate's own errors."""
+        return list(starmap(self.summary.noise, zip_longest(self.replicates, self.target.errors)))
+
+    @cached_property
     def trend(self) -> Trend:
         return Trend(self._space, self.frame, self.typical, self.target.guide)
 
@@ -103,7 +109,8 @@ class Runs:
         """Return the mean on the study's solver and mesh, leaving out its runs at the point `unlearnt`."""
         places, features = zip(*self.features("guide").items(), strict=True)
         points, layouts = (np.array(each, dtype=float) for each in zip(*places, strict=True))
-        scale = self._space.reach.clip(0.15, 1.5) * np.where(self.trend.feels, 1, _UNGUIDED)
+        idle = self.target.guide_is_complete and self.trend.guided and not self.target.fitted
+        scale = self._space.reach.clip(0.15, 1.5) * np.where(self.trend.feels, 1, 0 if idle else _UNGUIDED)
         left = np.array(features) - self.trend(points)
         process = Kriging(np.c_[points * scale, layouts], left, self.frame.modes, _KERNEL)
         rungs = [{at: row for at, row in self.differences("study").items() if at[0] != unlearnt}]

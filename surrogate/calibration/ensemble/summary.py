@@ -55,15 +55,22 @@ class Summary:
         x, y = self._typical
         return smooth_modes(np.r_[self._places, np.log(max(x[np.argmax(y)], self._x[0]))], length)
 
-    def noise(self, output: Output) -> Array:
-        """Return the modes of a record's own errors: its roughness, and the origin of its abscissa."""
+    def noise(self, output: Output, errors: Array | None = None) -> Array:
+        """Return the modes of a record's own errors: its noise, and the origin of its abscissa.
+
+        The noise is the greater of what the curve's roughness shows and what its `errors` give.
+        """
         if not isinstance(output, tuple):
             return _LEAST_NOISE * np.eye(len(self._places) + 1)
         x, y = output
         loads = np.nan_to_num(curves.resample(output, self._x))
         roughness = np.median(np.abs(np.diff(y, 3))) / (0.6745 * 20**0.5) if len(y) > 3 else 0.0
-        points = np.diff(np.searchsorted(x, np.r_[self._x[::_SAMPLES], self._x[-1]])).clip(1, _SAMPLES)
-        white = np.hypot(roughness / np.sqrt(points), _LEAST_NOISE * curves.size(output))
+        edges = np.r_[self._x[::_SAMPLES], self._x[-1]]
+        white = roughness / np.sqrt(np.diff(np.searchsorted(x, edges)).clip(1, _SAMPLES))
+        if errors is not None and len(errors) == len(x) - 1:
+            variances = np.diff(np.interp(edges, x, np.r_[0, np.cumsum((errors * np.diff(x)) ** 2)]))
+            white = np.maximum(white, np.sqrt(variances) / np.diff(edges))
+        white = np.hypot(white, _LEAST_NOISE * curves.size(output))
         shift = _OFFSET * np.nan_to_num(curves.crossing(output, 0.5))
         shifted = self._binned(shift * np.gradient(loads, self._x)[None])
         modes = np.vstack([np.diag(white), shifted]) / np.hypot(self._binned(loads[None]), self._unit)
