@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from orchestrator.readers.curves.cleaning import MOST_POINTS, clean
+from orchestrator.readers.curves.noise import error_on_rise
 from orchestrator.readers.curves.records import Record
 from orchestrator.readers.curves.reduction import modulus_from, specimen_of
 from orchestrator.readers.curves.trace import Trace
@@ -128,6 +129,11 @@ def test_noise_neither_moves_the_origin_nor_tilts_the_elastic_line(points, gauge
     for record in noisy_records(x, load(x), gauge, noise):
         loads = np.interp(elastic, *cleaned_of(*record).curve)
         assert loads.sum() / elastic.sum() == pytest.approx(STIFFNESS, rel=0.04)
+
+
+def test_the_noise_of_a_gauge_counts_as_the_load_that_it_means_on_the_elastic_line():
+    (gauge, _), (_, noisy) = (next(noisy_records(X, Y, *each)) for each in [(1e-4, 0), (0, 1e-4 * STIFFNESS)])
+    assert error_on_rise(gauge, Y) == pytest.approx(error_on_rise(X, noisy), rel=0.15)
 
 
 def test_the_fit_is_told_the_noise_of_the_record_and_not_of_its_smoothed_curve():

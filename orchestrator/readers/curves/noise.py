@@ -5,6 +5,7 @@ import numpy as np
 DENSE = 60
 _TOLERATED = 0.002
 _STRAIGHT_UP_TO = 0.4
+_SHORT_WINDOW = 6
 
 
 def level(values: np.ndarray) -> float:
@@ -24,11 +25,13 @@ def smoothed(values: np.ndarray, half_width: int) -> np.ndarray:
 
 
 def _mirrored(end: np.ndarray) -> np.ndarray:
-    """Continue a channel outwards by turning it about its first value, as a line through these gives that.
+    """Continue a channel outwards by turning it about its first value.
 
-    The first reading itself would spread its whole noise over the window, and tilt the elastic line.
+    The first reading would spread its whole noise over a long window and tilt the elastic line, so there a
+    fitted line gives that value. A line through a few readings is hardly surer than the first of them.
     """
-    return 2 * np.polyfit(np.arange(len(end)), end, 1)[1] - end[1:]
+    first = np.polyfit(np.arange(len(end)), end, 1)[1] if len(end) > _SHORT_WINDOW else end[0]
+    return 2 * first - end[1:]
 
 
 def shares(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
@@ -38,8 +41,16 @@ def shares(x: np.ndarray, y: np.ndarray) -> tuple[float, float]:
 
 
 def error_on_rise(x: np.ndarray, y: np.ndarray) -> float:
-    """Return the standard error of the mean load in a quarter of the rise, over the peak."""
-    return float(np.hypot(*shares(x, y)) / np.sqrt(max(1, len(y[_rise(y)]) / 6)))
+    """Return the standard error of the mean load in a quarter of the rise, over the peak.
+
+    The gauge's noise counts at the slope of the lower half, which is steeper than the rise as a whole.
+    """
+    rise, (of_gauge, of_load) = _rise(y), shares(x, y)
+    lower = y[rise] < 0.5 * y.max()
+    if of_gauge and lower.sum() > 2 and np.ptp(y[rise][lower]):
+        compliance = np.polyfit(y[rise][lower], x[rise][lower], 1)[0]
+        of_gauge = max(of_gauge, level(x) / (compliance * y.max() or np.inf))
+    return float(np.hypot(of_gauge, of_load) / np.sqrt(max(1, len(y[rise]) / 6)))
 
 
 def errors(
