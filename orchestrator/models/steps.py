@@ -16,7 +16,7 @@ _PERIODS = 50  # natural periods in an explicit step, so that about ten pass bef
 _OVERSTRESS = 0.005  # of the tensile strength, which the default viscosity adds
 _TOO_MUCH_OVERSTRESS = 0.05  # lifts a notched beam's peak and fracture energy by some 2 %
 _EVEN_INCREMENTS = 1.3  # times the elastic travel, which takes them past the peak of usual concretes
-_LONGEST_INCREMENT = 10  # times the first
+_FASTEST_GROWTH = 0.1  # of the travel so far, in one increment
 
 
 @dataclass(frozen=True)
@@ -79,10 +79,11 @@ def _graded(step: Step, start: float) -> Step:
 
     They follow from geometry alone. Increments that followed the load would put steps into the slopes.
     """
-    longest, marks = min(_LONGEST_INCREMENT * step.increment, step.period / 2), [0.0]
+    growth, marks = min(step.increment / start, _FASTEST_GROWTH), [0.0]
     while marks[-1] < step.period:
-        marks.append(marks[-1] + min(step.increment * max(1, marks[-1] / start), longest))
-    return replace(step, increment=_rounded_up(longest), marks=tuple(round(mark, 6) for mark in marks[1:-1]))
+        marks.append(marks[-1] + max(step.increment, growth * marks[-1]))
+    longest = _rounded_up(marks[-1] - marks[-2])
+    return replace(step, increment=longest, marks=tuple(round(mark, 6) for mark in marks[1:-1]))
 
 
 def viscosity_of(procedure: Procedure, load: Step, cracking_strain: float, band_strain: float) -> float:
