@@ -25,13 +25,15 @@ from mesosolver.fem.fronts import (
     storage,
 )
 from mesosolver.fem.layout import BUILT, KEPT, Layout
+from mesosolver.fem.rounding import keep_rows
 from mesosolver.fem.stiffness import Stiffness
 from mesosolver.fem.team import Team
-from mesosolver.fem.triangle import Triangle, backward, forward, keep_rows
+from mesosolver.fem.triangle import Triangle, backward, forward
 from mesosolver.fem.vectors import aligned, read, repeat, write
 
 # Shares by which the diagonal is raised, in turn, until rounding or a loose part leaves no pivot negative.
 SHIFTS = (0.0, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2)
+IDLE = -1  # in place of the axis of an unknown that moves nothing
 
 
 class Cholesky:
@@ -116,8 +118,8 @@ class Cholesky:
 
     def _factorise(self, elements: Elements, shift: float) -> bool:
         basis = Basis(self.basis.indptr, self.basis.indices, self.basis.data)
-        idle = np.bincount(basis.unknowns, minlength=len(self.free)) == 0
-        shared = self._fronts, self.triangle, self._work, self._layout.offsets, elements, basis, idle, shift
+        axes = np.where(np.bincount(basis.unknowns, minlength=len(self.free)), self.free % 3, IDLE)
+        shared = self._fronts, self.triangle, self._work, self._layout.offsets, elements, basis, axes, shift
         return all(
             all(self._team.map(lambda branch: _factorise(branch.start, branch.stop, *shared), wave))
             for wave in self._layout.waves
@@ -143,23 +145,26 @@ def _factorise(
     offsets: np.ndarray,
     elements: Elements,
     basis: Basis,
-    idle: np.ndarray,
+    axes: np.ndarray,
     shift: float,
 ) -> bool:
     borders, border_starts = fronts.borders, fronts.border_starts
-    place, places = np.empty(len(idle), np.int64), np.empty(triangle.room, np.int64)
+    place, places = np.empty(len(axes), np.int64), np.empty(triangle.room, np.int64)
+    translations = np.zeros((3, triangle.room), np.float32)
     for front in range(start, stop):
         at, width, size = offsets[front, BUILT], fronts.widths[front], fronts.sizes[front]
         for i in range(0, entry(0, -(-size // TILE) * TILE), LANES):
             write(work, at + i, repeat(np.float32(0)))
-        for i in range(width):
-            unknown = fronts.pivots[front] + i
-            own = unknown < fronts.pivots[front + 1]
-            if own:
+        for i in range(size):
+            unknown = fronts.pivots[front + 1] - width + i
+            if i >= width:
+                unknown = borders[border_starts[front] + i - width]
+            along = axes[unknown] if unknown >= fronts.pivots[front] else IDLE
+            if unknown >= fronts.pivots[front]:
                 place[unknown] = i
-            work[at + entry(i, i)] = not own or idle[unknown]
-        for j in range(size - width):
-            place[borders[border_starts[front] + j]] = width + j
+            work[at + entry(i, i)] = i < width and along == IDLE
+            for axis in range(3):
+                translations[axis, i] = along == axis
 
         chosen = fronts.elements[fronts.element_starts[front] : fronts.element_starts[front + 1]]
         add_elements(work, at, chosen, elements, basis, place, shift)
@@ -170,7 +175,7 @@ def _factorise(
             add_update(work, at, offsets[child, KEPT], fronts.widths[child], places[:height])
         if not eliminate(work, at, width, size):
             return False
-        keep_rows(triangle, front, work, at, width, size)
+        keep_rows(triangle, front, work, at, width, size, translations)
         if offsets[front, KEPT] != at:
             for i in range(0, entry(0, -(-size // TILE) * TILE), LANES):
                 write(work, offsets[front, KEPT] + i, read(work, at + i))

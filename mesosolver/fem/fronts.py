@@ -17,7 +17,7 @@ ROWS = 4  # are worked on together
 
 
 class Fronts(NamedTuple):
-    """Children come first. The columns of a front are its pivots, idle ones up to `ROWS`, and its border."""
+    """Children come first. The columns of a front are idle pivots up to `ROWS`, its own, and its border."""
 
     pivots: np.ndarray  # front f eliminates the unknowns pivots[f]:pivots[f + 1]
     widths: np.ndarray  # with the idle pivots

@@ -1,4 +1,4 @@
-"""A triangular factor U in 16-bit integers, and solutions of Uᵀ U x = b.
+"""A triangular factor U in one byte an entry, and solutions of Uᵀ U x = b.
 
 A solution does little but read the factor forwards and then backwards, so its time goes with the factor's
 bytes. The rows of a front are kept in strips of `LANES`. A strip's corner on the diagonal is kept inverted,
@@ -10,13 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from mesosolver.fem.compiled import LANES, inner, kernel
-from mesosolver.fem.fronts import ROWS, TILE, Fronts, entry
+from mesosolver.fem.fronts import ROWS, Fronts
 from mesosolver.fem.vectors import (
     Vector,
     aligned,
-    between,
-    envelope,
-    largest,
     prefetch,
     read,
     repeat,
@@ -24,18 +21,20 @@ from mesosolver.fem.vectors import (
     write,
 )
 
-LARGEST = 32767
+PER_OCTAVE = 8
+UNITS = (0.5 ** (np.arange(256) / PER_OCTAVE) / 127).astype(np.float32)  # that a block's integers may count
 BLOCK, CORNER = ROWS * LANES, LANES * LANES
-AHEAD = 2048  # values between those in use and those asked for
+AHEAD = 4096  # values between those in use and those asked for
 
 
 class Triangle(NamedTuple):
     strips: np.ndarray  # front f has the strips strips[f]:strips[f + 1]
     corners: np.ndarray  # the inverses. A row past the last pivot is one of the identity
     transposed_corners: np.ndarray
-    values: np.ndarray  # the part right of the corner, over `scales`, in blocks of `ROWS` by `LANES`
-    starts: np.ndarray
-    scales: np.ndarray
+    values: np.ndarray  # the part right of the corner, in blocks of `ROWS` by `LANES`
+    units: np.ndarray  # of each block, as a place in `UNITS`
+    starts: np.ndarray  # the first block of each strip
+    scales: np.ndarray  # of each row. An entry is value · unit · scale
     room: int  # enough for the unknowns of one front
 
     @staticmethod
@@ -44,54 +43,17 @@ class Triangle(NamedTuple):
         strips = np.append(0, np.cumsum(counts))
         tops = LANES * (np.arange(strips[-1]) - strips[:-1].repeat(counts))
         rows = np.minimum(fronts.widths.repeat(counts) - tops, LANES)
-        starts = np.append(0, np.cumsum(rows * ((fronts.sizes.repeat(counts) - 1) // LANES * LANES - tops)))
+        starts = np.append(0, np.cumsum(rows // ROWS * ((fronts.sizes.repeat(counts) - 1 - tops) // LANES)))
         return Triangle(
             strips,
             aligned(CORNER * len(tops), np.float32),
             aligned(CORNER * len(tops), np.float32),
-            aligned(starts[-1], np.int16),
+            aligned(BLOCK * starts[-1], np.int8),
+            aligned(starts[-1], np.uint8),
             starts,
             aligned(LANES * len(tops), np.float32),
             int(fronts.sizes.max(initial=0)) + 2 * LANES,
         )
-
-
-@inner
-def keep_rows(triangle: Triangle, front: int, work: np.ndarray, at: int, width: int, size: int) -> None:
-    """Of the eliminated front that begins `at`."""
-    strips, corners, transposed_corners, values, starts, scales, _ = triangle
-    for top in range(0, width, LANES):
-        strip, rows = strips[front] + top // LANES, min(LANES, width - top)
-        corner, diagonal = CORNER * strip, at + entry(top, top)
-        for i in range(LANES - 1, -1, -1):
-            inverse = between(repeat(np.float32(1)), i, i + 1)
-            if i < rows:
-                for k in range(i + 1, LANES):
-                    inverse = inverse - repeat(work[diagonal + TILE * i + k]) * read(
-                        corners, corner + LANES * k
-                    )
-                inverse = inverse * repeat(np.float32(1) / work[diagonal + TILE * i + i])
-            write(corners, corner + LANES * i, inverse)
-        for i in range(LANES):
-            for k in range(LANES):
-                transposed_corners[corner + LANES * k + i] = corners[corner + LANES * i + k]
-
-        count = (size - 1 - top) // LANES
-        for i in range(rows):
-            bounds = repeat(np.float32(1e-30))
-            for column in range(top + LANES, size, LANES):
-                bounds = envelope(bounds, read(work, at + entry(top + i, column)))
-            scale = scales[LANES * strip + i] = largest(bounds) / np.float32(LARGEST)
-            into = starts[strip] + i // ROWS * BLOCK * count + i % ROWS * LANES
-            for column in range(top + LANES, size, LANES):
-                write(values, into, repeat(np.float32(1) / scale) * read(work, at + entry(top + i, column)))
-                into += BLOCK
-
-
-@inner
-def _fetch_block(values: np.ndarray, at: int) -> None:
-    for line in range(0, BLOCK, 32):
-        prefetch(values, at + line)
 
 
 @inner
@@ -106,11 +68,18 @@ def _turn(corners: np.ndarray, strip: int, following: int, local: np.ndarray, to
 
 
 @inner
-def _take_pivots(fronts: Fronts, front: int, x: np.ndarray, local: np.ndarray) -> int:
-    first, own = fronts.pivots[front], fronts.pivots[front + 1] - fronts.pivots[front]
-    for i in range(fronts.widths[front]):
-        local[i] = x[np.uint64(first + i)] if i < own else np.float32(0)
-    return own
+def _take_pivots(fronts: Fronts, front: int, x: np.ndarray, local: np.ndarray) -> None:
+    write(local, 0, repeat(np.float32(0)))
+    shift = fronts.widths[front] - fronts.pivots[front + 1]
+    for unknown in range(fronts.pivots[front], fronts.pivots[front + 1]):
+        local[np.uint64(unknown + shift)] = x[np.uint64(unknown)]
+
+
+@inner
+def _give_pivots(fronts: Fronts, front: int, x: np.ndarray, local: np.ndarray) -> None:
+    shift = fronts.widths[front] - fronts.pivots[front + 1]
+    for unknown in range(fronts.pivots[front], fronts.pivots[front + 1]):
+        x[np.uint64(unknown)] = local[np.uint64(unknown + shift)]
 
 
 @kernel
@@ -119,29 +88,30 @@ def forward(start: int, stop: int, fronts: Fronts, triangle: Triangle, x: np.nda
 
     So it writes only its own unknowns, and branches can run side by side.
     """
-    strips, corners, _, values, starts, scales, room = triangle
+    strips, corners, _, values, units, starts, scales, room = triangle
     borders, limit = fronts.borders, fronts.pivots[stop]
     y, local, beyond = np.zeros(LANES, np.float32), _aligned(room), np.zeros(len(x) - limit, np.float32)
     for front in range(start, stop):
         width, size = fronts.widths[front], fronts.sizes[front]
-        own, border = _take_pivots(fronts, front, x, local), fronts.border_starts[front] - width
+        border = fronts.border_starts[front] - width
+        _take_pivots(fronts, front, x, local)
         for j in range(width, size + LANES, LANES):
             write(local, j, repeat(np.float32(0)))
         for strip in range(strips[front], strips[front + 1]):
-            top, at = LANES * (strip - strips[front]), starts[strip]
+            top, block = LANES * (strip - strips[front]), starts[strip]
             solved = _turn(corners, strip, strip + 1, local, top)
             write(local, top, solved)
             write(y, 0, solved * read(scales, LANES * strip))
             for i in range(0, min(LANES, width - top), ROWS):
                 a, b, c, d = repeat(y[i]), repeat(y[i + 1]), repeat(y[i + 2]), repeat(y[i + 3])
                 for j in range(top + LANES, size, LANES):
-                    _fetch_block(values, at + AHEAD)
-                    rest = read(local, j) - a * read(values, at) - b * read(values, at + LANES)
-                    rest = rest - c * read(values, at + 2 * LANES) - d * read(values, at + 3 * LANES)
-                    write(local, j, rest)
-                    at += BLOCK
-        for i in range(own):
-            x[np.uint64(fronts.pivots[front] + i)] = local[i]
+                    at, unit = BLOCK * block, repeat(UNITS[units[np.uint64(block)]])
+                    prefetch(values, at + AHEAD)
+                    part = a * read(values, at) + b * read(values, at + LANES)
+                    part = part + c * read(values, at + 2 * LANES) + d * read(values, at + 3 * LANES)
+                    write(local, j, read(local, j) - unit * part)
+                    block += 1
+        _give_pivots(fronts, front, x, local)
         for j in range(width, size):
             unknown = borders[np.uint64(border + j)]
             if unknown < limit:
@@ -154,29 +124,30 @@ def forward(start: int, stop: int, fronts: Fronts, triangle: Triangle, x: np.nda
 @kernel
 def backward(start: int, stop: int, fronts: Fronts, triangle: Triangle, x: np.ndarray) -> None:
     """Solve U x = y in place, over a branch whose border is solved."""
-    strips, _, transposed_corners, values, starts, scales, room = triangle
+    strips, _, transposed_corners, values, units, starts, scales, room = triangle
     local, zero = _aligned(room), repeat(np.float32(0))
     for front in range(stop - 1, start - 1, -1):
         width, size = fronts.widths[front], fronts.sizes[front]
-        own, border = _take_pivots(fronts, front, x, local), fronts.border_starts[front] - width
+        border = fronts.border_starts[front] - width
+        _take_pivots(fronts, front, x, local)
         for j in range(width, size):
             local[np.uint64(j)] = x[fronts.borders[np.uint64(border + j)]]
         write(local, size, zero)
         for strip in range(strips[front + 1] - 1, strips[front] - 1, -1):
-            top, at = LANES * (strip - strips[front]), starts[strip + 1]
+            top, block = LANES * (strip - strips[front]), starts[strip + 1]
             for i in range(top + min(LANES, width - top) - ROWS, top - 1, -ROWS):
                 p = q = r = s = zero
                 for j in range((size - 1) // LANES * LANES, top, -LANES):
-                    at -= BLOCK
-                    _fetch_block(values, at - AHEAD)
-                    known = read(local, j)
+                    block -= 1
+                    at, unit = BLOCK * block, repeat(UNITS[units[np.uint64(block)]])
+                    prefetch(values, at - AHEAD)
+                    known = unit * read(local, j)
                     p, q = p + known * read(values, at), q + known * read(values, at + LANES)
                     r, s = r + known * read(values, at + 2 * LANES), s + known * read(values, at + 3 * LANES)
                 for k, part in enumerate((total(p), total(q), total(r), total(s))):
                     local[np.uint64(i + k)] -= part * scales[np.uint64(LANES * strip + i - top + k)]
             write(local, top, _turn(transposed_corners, strip, strip - 1, local, top))
-        for i in range(own):
-            x[np.uint64(fronts.pivots[front] + i)] = local[i]
+        _give_pivots(fronts, front, x, local)
 
 
 @kernel
