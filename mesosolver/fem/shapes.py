@@ -14,14 +14,14 @@ class Shapes(NamedTuple):
     """Elements that differ only by a translation share one shape, so a voxel mesh has very few."""
 
     of_elements: np.ndarray  # (elements,) the shape of each
-    operators: np.ndarray  # (shapes, dofs, 6 · points): strain = displacement @ operator
+    operators: np.ndarray  # (shapes, dofs, 6 components · points): strain = displacement @ operator
     volumes: np.ndarray  # (shapes, points)
     nodal_volumes: np.ndarray  # (shapes, nodes): the integral of each shape function
 
     def stiffness(self, elasticity: np.ndarray) -> np.ndarray:
         """(shapes, dofs, dofs) matrices, Σ Bᵀ D B dV."""
-        by_point = self.operators.reshape(*self.operators.shape[:2], -1, 6)
-        stress = (by_point @ elasticity * self.volumes[:, None, :, None]).reshape(self.operators.shape)
+        by_point = self.operators.reshape(*self.operators.shape[:2], 6, -1)
+        stress = (elasticity @ by_point * self.volumes[:, None, None]).reshape(self.operators.shape)
         return stress @ self.operators.transpose(0, 2, 1)
 
 
@@ -54,7 +54,7 @@ def solid_shapes(corners: np.ndarray, reduced: bool = False) -> Shapes:
     nodal_volumes = volumes @ values
     if reduced:
         operators, volumes = (operators * shares[..., None]).sum(axis=3), volumes.sum(axis=1, keepdims=True)
-    return Shapes(index, operators.reshape(len(first), 3 * corners.shape[1], -1), volumes, nodal_volumes)
+    return Shapes(index, operators.swapaxes(3, -1).reshape(len(first), 3 * corners.shape[1], -1), volumes, nodal_volumes)
 
 
 def face_frames(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -56,4 +56,4 @@ class ElasticSolids:
     @property
     def _means(self) -> np.ndarray:
         operators = self.shapes.operators
-        return operators.reshape(*operators.shape[:2], -1, 6).mean(axis=2)
+        return operators.reshape(*operators.shape[:2], 6, -1).mean(axis=3)

@@ -17,8 +17,8 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 from mesosolver.fem.compiled import LANES
 
-DOUBLES = 24  # in a vector of double precision: the dofs of a brick
-_FLAGS = ("reassoc", "contract", "nsz")
+DOUBLES = 8  # in a vector of double precision. LLVM takes apart one whose length is no power of two
+FLAGS = ("reassoc", "contract", "arcp", "nsz")
 _INDEX = ir.IntType(32)
 
 
@@ -43,7 +43,7 @@ def intrinsic(typer: Callable[..., Any]) -> Callable[..., Any]:
     return extending.intrinsic(typer)
 
 
-def _repeat(builder: Any, number: Any, count: int) -> Any:
+def broadcast(builder: Any, number: Any, count: int) -> Any:
     first = builder.insert_element(ir.VectorType(number.type, count)(ir.Undefined), number, _INDEX(0))
     return builder.shuffle_vector(first, first, ir.VectorType(_INDEX, count)(None))
 
@@ -54,17 +54,17 @@ def _pointer(context: Any, builder: Any, array: Any, arguments: Any) -> tuple[An
     return builder.bitcast(builder.gep(data, [arguments[1]]), stored.as_pointer()), stored
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+def call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     vector = arguments[-1].type
     name = f"llvm.{name}.v{vector.count}{vector.element.intrinsic_name}"
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(get_or_insert_function(builder.module, kind, name), arguments, fastmath=_FLAGS)
+    return builder.call(get_or_insert_function(builder.module, kind, name), arguments, fastmath=FLAGS)
 
 
 @intrinsic
 def repeat(_: Any, number: Any) -> Any:
     vector = Vector(number)
-    return vector(vector.dtype), lambda _, builder, __, values: _repeat(builder, values[0], vector.count)
+    return vector(vector.dtype), lambda _, builder, __, values: broadcast(builder, values[0], vector.count)
 
 
 @intrinsic
@@ -88,7 +88,7 @@ def write(_: Any, array: Any, at: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
         (pointer, stored), values = _pointer(context, builder, array, arguments), arguments[2]
         if array.dtype != vector.dtype:
-            values = builder.fptosi(_call(builder, "rint", values.type, values), stored)
+            values = builder.fptosi(call(builder, "rint", values.type, values), stored)
         builder.store(values, pointer, align=1)
 
     return (types.void(array, types.intp, Vector(array.dtype)), generate) if array.layout == "C" else None
@@ -113,7 +113,7 @@ def between(_: Any, vector: Any, start: Any, stop: Any) -> Any:
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         lanes = ir.VectorType(_INDEX, vector.count)(list(range(vector.count)))
-        low, high = (_repeat(builder, bound, vector.count) for bound in arguments[1:])
+        low, high = (broadcast(builder, bound, vector.count) for bound in arguments[1:])
         inside = builder.and_(builder.icmp_signed(">=", lanes, low), builder.icmp_signed("<", lanes, high))
         return builder.select(inside, arguments[0], arguments[0].type(None))
 
@@ -124,7 +124,7 @@ def between(_: Any, vector: Any, start: Any, stop: Any) -> Any:
 def total(_: Any, vector: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         number = arguments[0].type.element
-        return _call(builder, "vector.reduce.fadd", number, number(0), arguments[0])
+        return call(builder, "vector.reduce.fadd", number, number(0), arguments[0])
 
     return vector.dtype(vector), generate
 
@@ -134,7 +134,7 @@ def envelope(_: Any, bounds: Any, vector: Any) -> Any:
     """Each bound, raised to the magnitude of the vector's number."""
 
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        sizes = _call(builder, "fabs", arguments[1].type, arguments[1])
+        sizes = call(builder, "fabs", arguments[1].type, arguments[1])
         return builder.select(builder.fcmp_ordered(">", sizes, arguments[0]), sizes, arguments[0])
 
     return vector(vector, vector), generate
@@ -143,7 +143,7 @@ def envelope(_: Any, bounds: Any, vector: Any) -> Any:
 @intrinsic
 def largest(_: Any, vector: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return _call(builder, "vector.reduce.fmax", arguments[0].type.element, arguments[0])
+        return call(builder, "vector.reduce.fmax", arguments[0].type.element, arguments[0])
 
     return vector.dtype(vector), generate
 
@@ -151,7 +151,7 @@ def largest(_: Any, vector: Any) -> Any:
 def _define(operation: Callable[[Any, Any], Any], instruction: str) -> None:
     type_callable(operation)(lambda _: lambda a, b: a if isinstance(a, Vector) and a == b else None)
     lower_builtin(operation, Vector, Vector)(
-        lambda _, builder, __, arguments: getattr(builder, instruction)(*arguments, flags=_FLAGS)
+        lambda _, builder, __, arguments: getattr(builder, instruction)(*arguments, flags=FLAGS)
     )
 
 
