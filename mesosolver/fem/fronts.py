@@ -14,6 +14,7 @@ from mesosolver.fem.vectors import Vector, between, read, repeat, write
 
 TILE = 2 * LANES
 ROWS = 4  # are worked on together
+PANEL, BAND = 192, 256  # pivots that are eliminated together, and rows that they update while in the cache
 
 
 class Fronts(NamedTuple):
@@ -124,29 +125,39 @@ def add_update(work: np.ndarray, at: int, child: int, width: int, places: np.nda
 def eliminate(work: np.ndarray, at: int, width: int, size: int) -> bool:
     """In place. False if a pivot is not positive."""
     reciprocals = np.empty(width, np.float32)
-    for column in range(0, size, TILE):
-        tile = at + entry(0, column)
-        for top in range(0, min(column + TILE, size), ROWS):
-            above = at + entry(0, top)
-            _subtract_products(work, tile + TILE * top, tile, above, min(top, width))
-            if top >= width:
-                continue
-            for row in range(top, top + ROWS):
-                here, diagonal = tile + TILE * row, above + row - top
-                left, right = read(work, here), read(work, here + LANES)
-                for k in range(top, row):
-                    factor = repeat(work[np.uint64(diagonal + TILE * k)])
-                    left = left - factor * read(work, tile + TILE * k)
-                    right = right - factor * read(work, tile + TILE * k + LANES)
-                if row >= column:
-                    write(work, here, left)
-                    write(work, here + LANES, right)
-                    pivot = work[diagonal + TILE * row]
-                    if not pivot > 0:
+    for first in range(0, width, PANEL):
+        last = min(first + PANEL, width)
+        for band in range(first, size, BAND):
+            for column in range(band, size, TILE):
+                tile = at + entry(0, column)
+                for top in range(band, min(band + BAND, column + TILE, size), ROWS):
+                    above, depth = at + entry(first, top), min(top, last) - first
+                    _subtract_products(work, tile + TILE * top, tile + TILE * first, above, depth)
+                    if top < last and not _divide(work, at, top, column, reciprocals):
                         return False
-                    reciprocals[row] = np.float32(1) / np.sqrt(pivot)
-                write(work, here, repeat(reciprocals[row]) * left)
-                write(work, here + LANES, repeat(reciprocals[row]) * right)
+    return True
+
+
+@inner
+def _divide(work: np.ndarray, at: int, top: int, column: int, reciprocals: np.ndarray) -> bool:
+    """Finish `ROWS` rows of a tile, from which all those above `top` have been subtracted."""
+    tile = at + entry(0, column)
+    for row in range(top, top + ROWS):
+        here, diagonal = tile + TILE * row, at + entry(0, top) + row - top
+        left, right = read(work, here), read(work, here + LANES)
+        for k in range(top, row):
+            factor = repeat(work[np.uint64(diagonal + TILE * k)])
+            left = left - factor * read(work, tile + TILE * k)
+            right = right - factor * read(work, tile + TILE * k + LANES)
+        if row >= column:
+            write(work, here, left)
+            write(work, here + LANES, right)
+            pivot = work[diagonal + TILE * row]
+            if not pivot > 0:
+                return False
+            reciprocals[row] = np.float32(1) / np.sqrt(pivot)
+        write(work, here, repeat(reciprocals[row]) * left)
+        write(work, here + LANES, repeat(reciprocals[row]) * right)
     return True
 
 
