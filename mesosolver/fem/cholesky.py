@@ -1,7 +1,7 @@
 """A multifrontal Cholesky factorisation of Tᵀ K T, straight from the element matrices.
 
-It is worked out in single precision and kept in less. It only preconditions iterations whose residuals are
-in double precision, so the answer loses nothing.
+It is worked out in single precision and kept in bytes, so a solution is off by about a percent. It only
+preconditions iterations whose residuals are in double precision, so the answer loses nothing.
 """
 
 from collections.abc import Sequence
@@ -86,13 +86,21 @@ class Cholesky:
         self.triangle = Triangle.empty(self._fronts)
         self._layout = Layout(children_of, storage(self._fronts.sizes).tolist(), splits)
         self._work = aligned(self._layout.size + LANES, np.float32)
+        self._pins: list[tuple[np.intp, np.ndarray]] = []
 
     def hold(self, dofs: np.ndarray) -> None:
         """From the next factorisation on, these unknowns move nothing."""
         self.basis.data[np.isin(self.free, dofs)[self.basis.indices]] = 0
         self.basis.eliminate_zeros()
 
+    def pin(self, dofs: np.ndarray) -> None:
+        """Until the next factorisation, solutions add the force that keeps each of these unknowns still."""
+        for place in np.flatnonzero(np.isin(self.free, dofs)):
+            response = self.solve(np.arange(len(self.free)) == place)
+            self._pins.append((place, response / response[place]))
+
     def factorise(self, stiffnesses: Sequence[Stiffness]) -> None:
+        self._pins.clear()
         offsets = _starts([each.matrices.size for each in stiffnesses])
         elements = Elements(
             np.concatenate([each.dofs.ravel() for each in stiffnesses]),
@@ -114,6 +122,8 @@ class Cholesky:
                 x[len(x) - len(beyond) :] += beyond
         for wave in self._layout.waves[::-1]:
             self._team.map(lambda branch: backward(branch.start, branch.stop, *shared), wave)
+        for place, shape in self._pins:
+            x -= x[place] * shape
         return x
 
     def _factorise(self, elements: Elements, shift: float) -> bool:

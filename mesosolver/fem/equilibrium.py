@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mesosolver.fem.cholesky import Cholesky
-from mesosolver.fem.iterations import Iterate, Problem, Secants, anderson, lbfgs
+from mesosolver.fem.iterations import Iterate, Problem, Secants, anderson, conjugate_gradients, lbfgs
 from mesosolver.fem.rigid import free_motions
 from mesosolver.fem.stiffness import product
 from mesosolver.fem.structure import Structure
@@ -22,6 +22,7 @@ UNCORRECTED = 0.1  # of the tolerance, for the guess itself. Its error would add
 MOST_ITERATIONS = 600
 REACH = 0.03  # the longest move of one iteration, over twice the mean displacement
 DESCENT, EXTRAPOLATION = 60, 15  # iterations in a turn of each method
+MOST_PINS = 3  # newly held dofs for which the factor is kept
 SETTLING, CHANGED = 5, 0.1  # iterations, and the share of a tool's nodes, before contact renews the factor
 
 
@@ -59,27 +60,38 @@ class Equilibrium:
         self._tolerance = TOLERANCE * min(1.0, len(free) / SMALL_MODEL)
         # Refactorise after iterations that cost somewhat more than a factorisation does.
         self._lifetime = 40 + 0.06 * self._factor.operations / max(1, self._factor.triangle.values.size)
-        self.hold(held)
+        self._restrain(held)
+        self._factorise()
         elements = self.stiffnesses[: len(structure.groups)]
         sizes = np.concatenate([k.scales * k.matrices.max(axis=(1, 2))[k.shapes] for k in elements])
         self._rounding = ROUNDING * min(sizes.max(), CONTRAST * sizes.min())
 
     def hold(self, held: np.ndarray) -> None:
-        """`held` includes all the dofs that were held before."""
+        """`held` includes all the dofs that were held before. Pins need a stiffness that was not singular."""
+        new, firm = np.setdiff1d(held, self.held), not (self.free_motions.size or self.structure.contacts)
+        self._restrain(held)
+        if firm and len(new) <= MOST_PINS:
+            self._factor.pin(new)
+            self._secants.clear()
+        else:
+            self._factorise()
+
+    def _restrain(self, held: np.ndarray) -> None:
         self.held, self.free_motions = held, free_motions(self.structure, held)
         self._factor.hold(held)
         self._spread, self._gather = self._factor.basis, self._factor.basis.T.tocsr()
         self._gather_held = self.structure.condensation[held]
         self._terms = Terms.of(self._spread), Terms.of(self._gather_held)
-        self._factorise()
 
     def linear_response(self, movement: np.ndarray, loads: np.ndarray) -> np.ndarray:
         """The displacement that a movement of the held dofs and more loads would cause, were all linear."""
-        displacement = self._gather_held.T @ movement
-        for _ in range(2):  # the second makes up for the factor's rounding
-            forces = product(self.stiffnesses, displacement) - loads
-            displacement -= self._spread @ self._factor.solve(self._gather @ forces)
-        return displacement
+        start = self._gather_held.T @ movement
+        unknowns = conjugate_gradients(
+            lambda unknowns: self._gather @ product(self.stiffnesses, self._spread @ unknowns),
+            self._gather @ (loads - product(self.stiffnesses, start)),
+            self._factor.solve,
+        )
+        return start + self._spread @ unknowns
 
     def gauge(self, weights: np.ndarray) -> Gauge:
         """From weights on the dofs."""
@@ -154,7 +166,7 @@ class Equilibrium:
                 if self._contact_has_changed():
                     break
             else:
-                for new in islice(anderson(problem, now), EXTRAPOLATION):
+                for new in anderson(problem, now, EXTRAPOLATION):
                     self._age += 1
                     yield new
                     if new.error < least:

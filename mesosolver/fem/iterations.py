@@ -1,6 +1,5 @@
-"""Two ways of iterating towards equilibrium. Each yields its iterates without end."""
+"""Ways of iterating towards equilibrium."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from mesosolver.fem.compiled import kernel
 
-MEMORY = 20
+MEMORY = 10
+LINEAR_ITERATIONS, LINEAR_TOLERANCE = 12, 1e-8
 
 
 class Iterate(NamedTuple):
@@ -94,15 +94,36 @@ def lbfgs(problem: Problem, now: Iterate, secants: Secants) -> Iterator[Iterate]
         yield (now := new)
 
 
-def anderson(problem: Problem, now: Iterate) -> Iterator[Iterate]:
+def anderson(problem: Problem, now: Iterate, count: int) -> Iterator[Iterate]:
     """Seeks the least residual, so it copes with the unsymmetric tangent of non-associated flow."""
-    past: deque[np.ndarray] = deque(maxlen=MEMORY + 1)
-    while True:
+    changes, last = np.empty((3, count, len(now.unknowns))), None
+    for known in range(count):
         step = correction = problem.precondition(now.residual)
-        past.append(np.array([now.unknowns + correction, correction, now.residual]))
-        if len(past) > 1:
-            targets, corrections, residuals = np.diff(past, axis=0).swapaxes(0, 1)
+        latest = np.array([now.unknowns + correction, correction, now.residual])
+        if last is not None:
+            changes[:, known - 1] = latest - last
+            targets, corrections, residuals = changes[:, :known]
             gram = residuals @ corrections.T
             gram += np.diag(1e-6 * gram.diagonal() + 1e-300)
             step = correction - np.linalg.solve(gram, residuals @ correction) @ targets
+        last = latest
         yield (now := problem.evaluate(now.unknowns + problem.limit(step)))
+
+
+def conjugate_gradients(
+    resist: Callable[[np.ndarray], np.ndarray],
+    load: np.ndarray,
+    precondition: Callable[[np.ndarray], np.ndarray],
+) -> np.ndarray:
+    """For a linear structure. It judges the error by its energy, which SciPy's `cg` cannot."""
+    found, direction, energies = np.zeros_like(load), np.zeros_like(load), [np.inf]
+    for _ in range(LINEAR_ITERATIONS):
+        correction = precondition(load)
+        energies.append(load @ correction)
+        direction = correction + energies[-1] / energies[-2] * direction
+        if not energies[-1] > LINEAR_TOLERANCE**2 * energies[1]:
+            break
+        forces = resist(direction)
+        length = energies[-1] / (direction @ forces)
+        found, load = found + length * direction, load - length * forces
+    return found

@@ -54,7 +54,9 @@ def solid_shapes(corners: np.ndarray, reduced: bool = False) -> Shapes:
     nodal_volumes = volumes @ values
     if reduced:
         operators, volumes = (operators * shares[..., None]).sum(axis=3), volumes.sum(axis=1, keepdims=True)
-    return Shapes(index, operators.swapaxes(3, -1).reshape(len(first), 3 * corners.shape[1], -1), volumes, nodal_volumes)
+    return Shapes(
+        index, operators.swapaxes(3, -1).reshape(len(first), 3 * corners.shape[1], -1), volumes, nodal_volumes
+    )
 
 
 def face_frames(corners: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -26,7 +26,9 @@ def dofs_of(nodes: np.ndarray) -> np.ndarray:
 
 
 @inner
-def multiply(row: np.ndarray, matrices: np.ndarray, at: int, height: int, width: int, product: np.ndarray) -> None:
+def multiply(
+    row: np.ndarray, matrices: np.ndarray, at: int, height: int, width: int, product: np.ndarray
+) -> None:
     """product = row @ matrices[at]. It is several times as fast if the compiler knows the two sizes."""
     if width % BRICK:
         for j in range(width):
@@ -58,7 +60,12 @@ def add_product(stiffness: Stiffness, displacement: np.ndarray, forces: np.ndarr
 
 @inner
 def _add_product(
-    stiffness: Stiffness, size: int, displacement: np.ndarray, forces: np.ndarray, local: np.ndarray, product: np.ndarray
+    stiffness: Stiffness,
+    size: int,
+    displacement: np.ndarray,
+    forces: np.ndarray,
+    local: np.ndarray,
+    product: np.ndarray,
 ) -> None:
     dofs, shapes, matrices, scales = stiffness
     for element in range(len(dofs)):

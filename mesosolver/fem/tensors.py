@@ -81,7 +81,9 @@ def split(stress: Tensor) -> tuple[Lanes, Lanes, Tensor]:
 @inner
 def extremes(s: Tensor, mises: Lanes) -> tuple[Lanes, Lanes]:
     """The largest and smallest principal values of a deviator, from its Lode angle."""
-    determinant = s[0] * (s[1] * s[2] - s[5] * s[5]) + s[3] * (2 * s[4] * s[5] - s[2] * s[3]) - s[1] * s[4] * s[4]
+    determinant = (
+        s[0] * (s[1] * s[2] - s[5] * s[5]) + s[3] * (2 * s[4] * s[5] - s[2] * s[3]) - s[1] * s[4] * s[4]
+    )
     lode = 27 * determinant / greater(mises * mises * mises, 1e-300)
     t = sqrt(lesser(greater(2 + lode, 0), 4)) - 1  # 2 cos(3θ / 2) - 1
     odd = even = repeat(0.0)

@@ -14,6 +14,14 @@ from mesosolver.fem.stiffness import Stiffness, dofs_of
 from mesosolver.fem.team import Team
 
 
+def solved(factor, matrix, load):
+    """The factor is rounded to bytes, so each pass gains about two digits."""
+    found = np.zeros_like(load)
+    for _ in range(3):
+        found += factor.basis @ factor.solve(factor.basis.T @ (load - matrix @ found))
+    return found
+
+
 @given(nodes=st.integers(4, 150), seed=st.integers(0, 1000), cpus=st.integers(1, 5))
 def test_random_meshes_with_constraints(nodes, seed, cpus):
     random = np.random.default_rng(seed)
@@ -33,18 +41,23 @@ def test_random_meshes_with_constraints(nodes, seed, cpus):
     factor.factorise([stiffness])
     load, basis = random.normal(size=3 * nodes), substitution[:, 4:]
     expected = basis @ np.linalg.solve(basis.T @ dense @ basis, basis.T @ load)
-    found = factor.basis @ factor.solve(factor.basis.T @ load)
-    assert found == approx(expected, abs=1e-4)
+    assert solved(factor, dense, load) == approx(expected, abs=1e-4)
+
+    factor.hold(np.array([2, 3, 5, 9]))
+    factor.pin(np.array([5, 9]))
+    basis = np.delete(basis, [1, 5], axis=1)
+    expected = basis @ np.linalg.solve(basis.T @ dense @ basis, basis.T @ load)
+    assert solved(factor, dense, load) == approx(expected, abs=1e-4)
 
 
-def test_a_front_of_many_tiles_and_a_matrix_that_is_not_positive():
-    random, size = np.random.default_rng(0), 3 * 67
+def test_a_front_of_many_panels_and_a_matrix_that_is_not_positive():
+    random, size = np.random.default_rng(0), 3 * 167
     root, load = random.normal(size=(size, 2 * size)), random.normal(size=size)
-    dofs, matrix = dofs_of(np.arange(67)[None]), root @ root.T
-    factor = Cholesky([dofs], sparse.eye_array(size).tocsr(), np.arange(size), random.random((67, 3)))
+    dofs, matrix = dofs_of(np.arange(167)[None]), root @ root.T
+    factor = Cholesky([dofs], sparse.eye_array(size).tocsr(), np.arange(size), random.random((167, 3)))
     factor.factorise([Stiffness(dofs, np.zeros(1, int), matrix[None], np.ones(1))])
     expected = np.linalg.solve(matrix, load)
-    assert factor.basis @ factor.solve(factor.basis.T @ load) == approx(expected, abs=1e-4 * expected.max())
+    assert solved(factor, matrix, load) == approx(expected, abs=1e-4 * expected.max())
     with raises(AnalysisError, match="SINGULAR"):
         factor.factorise([Stiffness(dofs, np.zeros(1, int), -matrix[None], np.ones(1))])
 

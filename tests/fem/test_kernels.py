@@ -5,21 +5,26 @@ from pytest import approx
 
 from mesosolver.fem.compiled import kernel
 from mesosolver.fem.iterations import MEMORY, Secants
-from mesosolver.fem.tensors import extremes, split
+from mesosolver.fem.tensors import extremes, load, split
+from mesosolver.fem.vectors import DOUBLES, write
 
 
 @kernel
-def principal(stress):
-    mean, mises, deviator = split(stress)
+def principal(stresses):
+    mean, mises, deviator = split(load(stresses, 0))
     largest, smallest = extremes(deviator, mises)
-    return mean + largest, mean + smallest
+    values = np.empty((2, DOUBLES))
+    write(values, 0, mean + largest)
+    write(values, DOUBLES, mean + smallest)
+    return values.T
 
 
 def test_principal_stresses_are_the_eigenvalues():
-    meridians = [np.array([sign, 0.0, 0, 0, 0, 0]) for sign in (1, -1)]
-    for stress in [*np.random.default_rng(0).normal(size=(200, 6)), *meridians]:
-        values = np.linalg.eigvalsh(stress[[[0, 3, 4], [3, 1, 5], [4, 5, 2]]])
-        assert principal(tuple(stress)) == approx(values[[2, 0]], abs=1e-6 if stress[1] == 0 else 1e-10)
+    meridians = np.outer(np.linspace(-3, 4, DOUBLES), np.eye(6)[0])
+    for stresses in [*np.random.default_rng(0).normal(size=(25, DOUBLES, 6)), meridians / 4]:
+        values = np.linalg.eigvalsh(stresses[:, [[0, 3, 4], [3, 1, 5], [4, 5, 2]]])
+        close = 1e-10 if stresses[:, 1].any() else 1e-6
+        assert principal(stresses.T.copy()) == approx(values[:, [2, 0]], abs=close)
 
 
 def test_the_secants_give_the_bfgs_update_of_the_last_pairs():
