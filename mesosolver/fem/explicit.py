@@ -43,8 +43,6 @@ class Motion:
         self._viscosity = BulkViscosity(structure, own, *self._coefficients)
         self._held, self._drive = held, structure.substitution[:, held]
         self._reactions = structure.condensation[held]
-        if any(self._inertia.lightest(each.dofs[:1, 3:]) < 1e299 for each in structure.contacts):
-            raise AnalysisError("IN AN EXPLICIT STEP, THE MOTION OF A RIGID SURFACE MUST BE PRESCRIBED")
         # Stable while K Δt² / 4 + C Δt / 2 has no eigenvalue above the mass's. Any Δt gives a bound.
         size = 2 / math.sqrt(self._inertia.highest(partial(product, self._elastic)) or step.period**-2)
         return SAFETY * size / max(1, self._inertia.highest(partial(self._resistance, size)))

@@ -8,18 +8,18 @@ over that at which damage starts in the same direction, and λf its value at fai
 D never falls, and does not act on a closing normal separation.
 """
 
-import math
-
 import numpy as np
 
 from mesosolver.fem.compiled import inner, kernel
 from mesosolver.fem.group import FRACTURE, STORED, VISCOSITY
+from mesosolver.fem.lanes import Lanes, greater, lesser, some, sqrt, where
 from mesosolver.fem.materials import BENZEGGAGH_KENANE, POWER_LAW, Traction
 from mesosolver.fem.shapes import face_frames
 from mesosolver.fem.stiffness import Stiffness, dofs_of
+from mesosolver.fem.vectors import DOUBLES, aligned_copy, read, repeat, total, write
 
-# Columns of a point's history. The separation takes three.
-DAMAGE, VISCOUS_DAMAGE, DELETED, SEPARATION, COLUMNS = 0, 1, 2, 3, 6
+# What is kept of each point, as rows of a pack of `DOUBLES` points. A deleted point has no area.
+AREA, DAMAGE, VISCOUS_DAMAGE, NORMAL_SHARE, SHEAR_SHARE, FRAME, SEPARATION, ROWS = 0, 1, 2, 3, 4, 5, 14, 17
 
 # The least shares of its stiffness that a point keeps in the preconditioner. One that is ajar may shut again.
 SOFTEST, SOFTEST_AJAR = 0.01, 0.3
@@ -35,126 +35,160 @@ class Interfaces:
         self.rows, self.nodes, self.law = rows, nodes, law
         bottom, top = np.hsplit(nodes, 2)
         self.dofs = dofs_of(np.column_stack([bottom.ravel(), top.ravel()]))
-        self.frames, self.areas = face_frames((coordinates[bottom] + coordinates[top]) / 2)
-        self.nodal_volumes = np.tile(self.areas.reshape(bottom.shape), 2) * thickness / 2
-        self.history = np.zeros((len(self.areas), COLUMNS))
-        self.retained = np.ones((len(self.areas), 2))  # shares of the normal and of the shear stiffness
+        frames, self._areas = face_frames((coordinates[bottom] + coordinates[top]) / 2)
+        self.nodal_volumes = np.tile(self._areas.reshape(bottom.shape), 2) * thickness / 2
+        points = np.zeros((-(-bottom.size // DOUBLES) * DOUBLES, ROWS))
+        points[: bottom.size, AREA], points[: bottom.size, FRAME:SEPARATION] = (
+            self._areas,
+            frames.reshape(-1, 9),
+        )
+        points[:, [NORMAL_SHARE, SHEAR_SHARE]] = 1
+        self._packs = aligned_copy(points.reshape(-1, DOUBLES, ROWS).mT)
         self.energies = np.zeros(4)
 
     def add_forces(self, displacement: np.ndarray, duration: float, commit: bool, forces: np.ndarray) -> None:
         relaxation = duration / (duration + self.law.viscosity)
-        _add_forces(
-            self.law, self.dofs, self.frames, self.areas, self.history,
-            displacement, relaxation, commit, forces, self.retained, self.energies,
-        )  # fmt: skip
-        if commit and self.law.deletion and self.history[:, DAMAGE].max() >= self.law.largest_damage:
+        _add_forces(self.law, self.dofs, self._packs, displacement, relaxation, commit, forces, self.energies)
+        if commit and self.law.deletion and self._packs[:, DAMAGE].max() >= self.law.largest_damage:
             self._delete()
 
     def _delete(self) -> None:
         """Remove elements that have failed at every point. What they still stored is dissipated."""
-        history = self.history
-        failed = (history[:, DAMAGE] >= self.law.largest_damage) & (history[:, SEPARATION] >= 0)
-        failed = failed.reshape(len(self.rows), -1)
-        going = failed.all(axis=1).repeat(failed.shape[1]) & (history[:, DELETED] == 0)
-        intact = self.areas[going] * (1 - history[going, VISCOUS_DAMAGE])
-        stored = intact @ history[going, SEPARATION:] ** 2 @ self.law.stiffness / 2
+        failed = (self._kept(DAMAGE) >= self.law.largest_damage) & (self._kept(SEPARATION) >= 0)
+        going = failed.all(axis=1).repeat(failed.shape[1])
+        pack, lane = np.divmod(np.flatnonzero(going), DOUBLES)
+        points = self._packs[pack, :, lane]
+        intact = points[:, AREA] * (1 - points[:, VISCOUS_DAMAGE])
+        stored = intact @ points[:, SEPARATION:] ** 2 @ self.law.stiffness / 2
         self.energies[[STORED, FRACTURE]] += -stored, stored
-        history[going, DELETED] = 1
+        self._packs[pack, AREA, lane] = 0
 
     def stiffness(self) -> Stiffness:
-        springs = np.maximum(self.retained, SOFTEST)[:, [0, 1, 1]] * self.law.stiffness
-        jumps = np.concatenate([-self.frames, self.frames], axis=2)
+        points = self._packs.mT.reshape(-1, ROWS)[: len(self.dofs)]
+        shares = points[:, [NORMAL_SHARE, SHEAR_SHARE, SHEAR_SHARE]] * (points[:, [AREA]] > 0)
+        springs, frames = np.maximum(shares, SOFTEST) * self.law.stiffness, points[:, FRAME:SEPARATION]
+        jumps = np.concatenate([-frames.reshape(-1, 3, 3), frames.reshape(-1, 3, 3)], axis=2)
         matrices = jumps.transpose(0, 2, 1) @ (springs[:, :, None] * jumps)
-        return Stiffness(self.dofs, np.arange(len(matrices)), matrices, self.areas)
+        return Stiffness(self.dofs, np.arange(len(matrices)), matrices, self._areas)
 
     def field(self, variable: str, displacement: np.ndarray) -> np.ndarray | None:
-        history = self.history.reshape(len(self.rows), -1, COLUMNS)
         match variable:
             case "SDEG":
-                return history[..., VISCOUS_DAMAGE].mean(axis=1)
+                return self._kept(VISCOUS_DAMAGE).mean(axis=1)
             case "STATUS":
-                return 1 - history[:, 0, DELETED]
+                return 1.0 * self._kept(AREA).any(axis=1)
         return None
+
+    def _kept(self, row: int) -> np.ndarray:
+        """By element and corner."""
+        return self._packs[:, row].ravel()[: len(self.dofs)].reshape(len(self.rows), -1)
 
 
 @inner
-def _damage(law: Traction, opening: float, first: float, second: float) -> float:
+def _damage(law: Traction, opening: Lanes, first: Lanes, second: Lanes) -> Lanes:
     """What a separation causes when it is reached along a straight line."""
     tractions = (law.stiffness[0] * opening, law.stiffness[1] * first, law.stiffness[2] * second)
-    a = (tractions[0] / law.strength[0]) ** 2
-    b = (tractions[1] / law.strength[1]) ** 2
-    c = (tractions[2] / law.strength[2]) ** 2
-    criterion = a + b + c if law.quadratic else max(a, b, c)
-    if criterion <= 1:
-        return 0.0
+    a, b, c = tractions[0] / law.strength[0], tractions[1] / law.strength[1], tractions[2] / law.strength[2]
+    criterion = a * a + b * b + c * c if law.quadratic else greater(greater(a * a, b * b), c * c)
+    if not some(criterion > 1):
+        return repeat(0.0)
     a, b, c = tractions[0] * opening / 2, tractions[1] * first / 2, tractions[2] * second / 2
-    stored, toughness = a + b + c, law.energy[0]
+    stored, toughness = a + b + c, repeat(law.energy[0])
     if law.mixing == BENZEGGAGH_KENANE:
-        toughness += (law.energy[1] - law.energy[0]) * ((b + c) / stored) ** law.power
+        toughness = toughness + (law.energy[1] - law.energy[0]) * ((b + c) / stored) ** law.power
     elif law.mixing == POWER_LAW:
         a, b, c = a / law.energy[0], b / law.energy[1], c / law.energy[2]
         toughness = stored / (a**law.power + b**law.power + c**law.power) ** (1 / law.power)
-    reached, failure = math.sqrt(criterion), toughness * criterion / stored
-    if reached >= failure:
-        return law.largest_damage
-    return min(law.largest_damage, failure * (reached - 1) / (reached * (failure - 1)))
+    reached, failure = sqrt(criterion), toughness * criterion / stored
+    softened = where(reached < failure, failure * (reached - 1) / (reached * (failure - 1)), 1)
+    return where(criterion > 1, lesser(softened, law.largest_damage), 0)
+
+
+@inner
+def _get(packs: np.ndarray, pack: int, row: int) -> Lanes:
+    return read(packs, DOUBLES * (ROWS * pack + row))
+
+
+@inner
+def _set(packs: np.ndarray, pack: int, row: int, lanes: Lanes) -> None:
+    write(packs, DOUBLES * (ROWS * pack + row), lanes)
 
 
 @kernel
 def _add_forces(
     law: Traction,
     dofs: np.ndarray,
-    frames: np.ndarray,
-    areas: np.ndarray,
-    history: np.ndarray,
+    packs: np.ndarray,
     displacement: np.ndarray,
     relaxation: float,
     commit: bool,
     forces: np.ndarray,
-    retained: np.ndarray,
     energies: np.ndarray,
 ) -> None:
     if commit:
         energies[STORED] = 0.0
-    for point in range(len(dofs)):
-        if history[point, DELETED]:
-            retained[point, 0] = retained[point, 1] = 0.0
-            continue
-        normal = first = second = 0.0
+    work = np.zeros((3, DOUBLES))  # the jumps of a pack, then its forces
+    for pack in range(len(packs)):
+        start = DOUBLES * pack
+        count = min(DOUBLES, len(dofs) - start)
+        for lane in range(count):
+            point = np.uint64(start + lane)
+            for axis in range(3):
+                work[axis, lane] = displacement[dofs[point, 3 + axis]] - displacement[dofs[point, axis]]
+        normal = first = second = repeat(0.0)
         for axis in range(3):
-            jump = displacement[dofs[point, 3 + axis]] - displacement[dofs[point, axis]]
-            normal += frames[point, 0, axis] * jump
-            first += frames[point, 1, axis] * jump
-            second += frames[point, 2, axis] * jump
-        opening = max(normal, 0.0)
+            jump = read(work, DOUBLES * axis)
+            normal = normal + _get(packs, pack, FRAME + axis) * jump
+            first = first + _get(packs, pack, FRAME + 3 + axis) * jump
+            second = second + _get(packs, pack, FRAME + 6 + axis) * jump
 
-        inviscid, old_damage = history[point, DAMAGE], history[point, VISCOUS_DAMAGE]
-        if inviscid < law.largest_damage:
-            inviscid = max(inviscid, _damage(law, opening, first, second))
-        damage = old_damage + relaxation * (inviscid - old_damage)
-        least = SOFTEST_AJAR if law.stiffness[0] * normal < AJAR * law.strength[0] else 0.0
-        retained[point, 0], retained[point, 1] = max(1 - damage, least) if normal > 0 else 1.0, 1 - damage
-
-        area = areas[point]
-        pull = area * law.stiffness[0] * (normal - damage * opening)
-        first_shear = area * law.stiffness[1] * (1 - damage) * first
-        second_shear = area * law.stiffness[2] * (1 - damage) * second
+        pull, first, second = _resist(law, packs, pack, normal, first, second, relaxation, commit, energies)
         for axis in range(3):
-            force = frames[point, 0, axis] * pull
-            force += frames[point, 1, axis] * first_shear + frames[point, 2, axis] * second_shear
-            forces[dofs[point, axis]] -= force
-            forces[dofs[point, 3 + axis]] += force
+            force = _get(packs, pack, FRAME + axis) * pull + _get(packs, pack, FRAME + 3 + axis) * first
+            write(work, DOUBLES * axis, force + _get(packs, pack, FRAME + 6 + axis) * second)
+        for lane in range(count):
+            point = np.uint64(start + lane)
+            for axis in range(3):
+                part = work[axis, lane]
+                forces[dofs[point, axis]] -= part
+                forces[dofs[point, 3 + axis]] += part
 
-        if commit:
-            energies[STORED] += (pull * normal + first_shear * first + second_shear * second) / 2
-            released = overstress_work = 0.0
-            for axis, new in enumerate((opening, first, second)):
-                old = history[point, SEPARATION + axis]
-                old = max(old, 0.0) if axis == 0 else old
-                released += area * law.stiffness[axis] * (damage - old_damage) * old * new / 2
-                overstress_work += area * law.stiffness[axis] * (inviscid - damage) * new * (new - old)
-            energies[FRACTURE] += released - overstress_work
-            energies[VISCOSITY] += overstress_work
-            history[point, DAMAGE], history[point, VISCOUS_DAMAGE] = inviscid, damage
-            for axis, new in enumerate((normal, first, second)):
-                history[point, SEPARATION + axis] = new
+
+@inner
+def _resist(
+    law: Traction,
+    packs: np.ndarray,
+    pack: int,
+    normal: Lanes,
+    first: Lanes,
+    second: Lanes,
+    relaxation: float,
+    commit: bool,
+    energies: np.ndarray,
+) -> tuple[Lanes, Lanes, Lanes]:
+    """The forces against a separation, in the same frame."""
+    opening, area, old_damage = greater(normal, 0), _get(packs, pack, AREA), _get(packs, pack, VISCOUS_DAMAGE)
+    inviscid = greater(_get(packs, pack, DAMAGE), _damage(law, opening, first, second))
+    damage = old_damage + where(area > 0, relaxation, 0) * (inviscid - old_damage)
+    least = where(law.stiffness[0] * normal < AJAR * law.strength[0], SOFTEST_AJAR, 0)
+    _set(packs, pack, NORMAL_SHARE, where(normal > 0, greater(1 - damage, least), 1))
+    _set(packs, pack, SHEAR_SHARE, 1 - damage)
+
+    pull = area * law.stiffness[0] * (normal - damage * opening)
+    first_shear = area * law.stiffness[1] * (1 - damage) * first
+    second_shear = area * law.stiffness[2] * (1 - damage) * second
+    if commit:
+        energies[STORED] += total(pull * normal + first_shear * first + second_shear * second) / 2
+        released = overstress_work = repeat(0.0)
+        for axis, new in enumerate((opening, first, second)):
+            old, spring = _get(packs, pack, SEPARATION + axis), area * law.stiffness[axis]
+            old = greater(old, 0) if axis == 0 else old
+            released = released + spring * (damage - old_damage) * old * new / 2
+            overstress_work = overstress_work + spring * (inviscid - damage) * new * (new - old)
+        energies[FRACTURE] += total(released - overstress_work)
+        energies[VISCOSITY] += total(overstress_work)
+        _set(packs, pack, DAMAGE, inviscid)
+        _set(packs, pack, VISCOUS_DAMAGE, damage)
+        for axis, new in enumerate((normal, first, second)):
+            _set(packs, pack, SEPARATION + axis, new)
+    return pull, first_shear, second_shear

@@ -47,6 +47,13 @@ class Kinematics:
         twins = self._twins[nodes]
         return np.where(twins[:, None] >= 0, vector.reshape(-1, 3)[twins], 0.0)
 
+    def loose(self) -> np.ndarray:
+        """By node and axis, whether the first step leaves a displacement to the analysis."""
+        free = np.ones(self.mesh.coordinates.size)
+        for boundary in (*self._model.boundaries, *self._model.steps[0].boundaries):
+            free[self.entries(boundary.nodes, boundary.dof)] = 0
+        return (abs(substitution(self.equations, len(free))) @ free > 0).reshape(-1, 3)
+
     def _stated(self) -> Equations:
         stated = self._model.equations
         turns = stated.dofs > 2

@@ -74,6 +74,7 @@ for _operation, _name in (operator.lt, "<"), (operator.le, "<="), (operator.gt, 
 for _operation, _name in (operator.and_, "and_"), (operator.or_, "or_"):
     _define(_operation, _MASK, _instruction(_name), (_MASK, _MASK))
 _define(operator.invert, _MASK, _instruction("not_"), (_MASK,))
+_define(operator.pow, _LANES, lambda builder, a, b: call(builder, "pow", a.type, a, b), *_PAIRS)
 _define(abs, _LANES, lambda builder, a: call(builder, "fabs", a.type, a), (_LANES,))
 
 

@@ -151,7 +151,9 @@ def _of_constraints(model: Model) -> Iterator[Objection]:
 
 def _of_contact(model: Model) -> Iterator[Objection]:
     try:
-        list(pairs(model))
+        tools = [pair.tool.reference for pair in pairs(model)]
+        if tools and model.explicit and kinematics_of(model).loose()[tools].any():
+            yield model.steps[0].procedure, "in an explicit step, a rigid surface's motion must be prescribed"
     except KeywordError as error:
         yield error.keyword, error.cause
 

@@ -76,6 +76,11 @@ def test_contact_that_would_be_wrong_is_refused(tmp_path, model, cause):
         read(tmp_path, model + steps({("TOP", 2): -PRESSED}))
 
 
+def test_a_tool_that_is_free_to_move_is_refused_in_explicit(tmp_path):
+    with pytest.raises(DeckError, match="rigid surface's motion must be prescribed"):
+        read(tmp_path, on_tool(held="2, 6") + explicit(1e-3, PAIR))
+
+
 BEAM = {"depth": 50, "span": 125, "notch": 25, "thickness": 10, "element_size": 5, "travel": 0.06}
 
 
