@@ -40,7 +40,7 @@ def _lower(build: Callable[..., Any]) -> Callable[..., Any]:
                 return broadcast(builder, context.cast(builder, value, kind, types.float64), DOUBLES)
             return value
 
-        return build(builder, *map(spread, arguments, signature.args))
+        return build(builder, *map(spread, arguments, signature.args, strict=True))
 
     return generate
 
@@ -51,7 +51,7 @@ def _define(operation: Any, result: Any, build: Callable[..., Any], *operands: t
         return result if plain in operands else None
 
     unary = len(operands[0]) == 1
-    type_callable(operation)(lambda _: (lambda a: fits(a)) if unary else lambda a, b: fits(a, b))  # noqa: PLW0108
+    type_callable(operation)(lambda _: (lambda a: fits(a)) if unary else lambda a, b: fits(a, b))
     for kinds in operands:
         lower_builtin(operation, *kinds)(_lower(build))
 
