@@ -5,16 +5,18 @@ C - Bᵀ A⁻¹ B for its parent. Its upper triangle is stored in tiles of `TILE
 the diagonal, so the products read it in order and nothing is copied. What lies below the diagonal is junk.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from mesosolver.fem.compiled import LANES, inner, kernel
-from mesosolver.fem.vectors import Vector, between, read, repeat, write
+from mesosolver.fem.vectors import between, read, repeat, write
 
-TILE = 2 * LANES
+TILE = 3 * LANES
 ROWS = 4  # are worked on together
-PANEL, BAND = 192, 256  # pivots that are eliminated together, and rows that they update while in the cache
+PANEL, BAND = 144, 480  # pivots that are eliminated together, and rows that they update while in the cache
+
+type Row = tuple[Any, Any, Any]  # the vectors across a tile
 
 
 class Fronts(NamedTuple):
@@ -51,8 +53,8 @@ class Basis(NamedTuple):
 
 @inner
 def entry(row: int, column: int) -> int:
-    tile = column // TILE
-    return (tile * (tile + 1) // 2 * TILE + row) * TILE + column % TILE
+    tile = int(np.int64(np.uint32(column) // np.uint32(TILE)))  # a signed division would be much slower
+    return (tile * (tile + 1) * (TILE // 2) + row - tile) * TILE + column
 
 
 def storage(sizes: np.ndarray) -> np.ndarray:
@@ -141,47 +143,50 @@ def eliminate(work: np.ndarray, at: int, width: int, size: int) -> bool:
 @inner
 def _divide(work: np.ndarray, at: int, top: int, column: int, reciprocals: np.ndarray) -> bool:
     """Finish `ROWS` rows of a tile, from which all those above `top` have been subtracted."""
-    tile = at + entry(0, column)
+    tile, zero = at + entry(0, column), repeat(np.float32(0))
     for row in range(top, top + ROWS):
         here, diagonal = tile + TILE * row, at + entry(0, top) + row - top
-        left, right = read(work, here), read(work, here + LANES)
         for k in range(top, row):
             factor = repeat(work[np.uint64(diagonal + TILE * k)])
-            left = left - factor * read(work, tile + TILE * k)
-            right = right - factor * read(work, tile + TILE * k + LANES)
+            _subtract(work, here, _added((zero, zero, zero), factor, _row(work, tile + TILE * k)))
         if row >= column:
-            write(work, here, left)
-            write(work, here + LANES, right)
             pivot = work[diagonal + TILE * row]
             if not pivot > 0:
                 return False
             reciprocals[row] = np.float32(1) / np.sqrt(pivot)
-        write(work, here, repeat(reciprocals[row]) * left)
-        write(work, here + LANES, repeat(reciprocals[row]) * right)
+        for part in range(here, here + TILE, LANES):
+            write(work, part, repeat(reciprocals[row]) * read(work, part))
     return True
 
 
 @inner
 def _subtract_products(work: np.ndarray, block: int, tile: int, above: int, depth: int) -> None:
     """From a `block` of four rows of a tile: the first `depth` rows, times those of four columns `above`."""
-    a = b = c = d = e = f = g = h = repeat(np.float32(0))
+    zero = repeat(np.float32(0))
+    a = b = c = d = zero, zero, zero
     for k in range(0, TILE * depth, TILE):
-        left, right = read(work, tile + k), read(work, tile + k + LANES)
-        x = repeat(work[np.uint64(above + k)])
-        a, b = a + x * left, b + x * right
-        x = repeat(work[np.uint64(above + k + 1)])
-        c, d = c + x * left, d + x * right
-        x = repeat(work[np.uint64(above + k + 2)])
-        e, f = e + x * left, f + x * right
-        x = repeat(work[np.uint64(above + k + 3)])
-        g, h = g + x * left, h + x * right
-    _subtract(work, block, a, b)
-    _subtract(work, block + TILE, c, d)
-    _subtract(work, block + 2 * TILE, e, f)
-    _subtract(work, block + 3 * TILE, g, h)
+        row = _row(work, tile + k)
+        a = _added(a, repeat(work[np.uint64(above + k)]), row)
+        b = _added(b, repeat(work[np.uint64(above + k + 1)]), row)
+        c = _added(c, repeat(work[np.uint64(above + k + 2)]), row)
+        d = _added(d, repeat(work[np.uint64(above + k + 3)]), row)
+    _subtract(work, block, a)
+    _subtract(work, block + TILE, b)
+    _subtract(work, block + 2 * TILE, c)
+    _subtract(work, block + 3 * TILE, d)
 
 
 @inner
-def _subtract(work: np.ndarray, row: int, left: Vector, right: Vector) -> None:
-    write(work, row, read(work, row) - left)
-    write(work, row + LANES, read(work, row + LANES) - right)
+def _row(work: np.ndarray, at: int) -> Row:
+    return read(work, at), read(work, at + LANES), read(work, at + 2 * LANES)
+
+
+@inner
+def _added(sums: Row, factor: Any, row: Row) -> Row:
+    return sums[0] + factor * row[0], sums[1] + factor * row[1], sums[2] + factor * row[2]
+
+
+@inner
+def _subtract(work: np.ndarray, at: int, row: Row) -> None:
+    for part in range(3):
+        write(work, at + part * LANES, read(work, at + part * LANES) - row[part])
