@@ -16,7 +16,7 @@ from mesosolver.fem.lanes import Lanes, greater, lesser, some, sqrt, where
 from mesosolver.fem.materials import BENZEGGAGH_KENANE, POWER_LAW, Traction
 from mesosolver.fem.shapes import face_frames
 from mesosolver.fem.stiffness import Stiffness, dofs_of
-from mesosolver.fem.vectors import DOUBLES, aligned_copy, read, repeat, total, write
+from mesosolver.fem.vectors import DOUBLES, aligned_copy, prefetch, read, repeat, total, write
 
 # What is kept of each point, as rows of a pack of `DOUBLES` points. A deleted point has no area.
 AREA, DAMAGE, VISCOUS_DAMAGE, NORMAL_SHARE, SHEAR_SHARE, FRAME, SEPARATION, ROWS = 0, 1, 2, 3, 4, 5, 14, 17
@@ -24,6 +24,7 @@ AREA, DAMAGE, VISCOUS_DAMAGE, NORMAL_SHARE, SHEAR_SHARE, FRAME, SEPARATION, ROWS
 # The least shares of its stiffness that a point keeps in the preconditioner. One that is ajar may shut again.
 SOFTEST, SOFTEST_AJAR = 0.01, 0.3
 AJAR = 20  # times the opening at which damage starts
+AHEAD = 3  # packs between those in use and those asked for
 
 
 class Interfaces:
@@ -129,6 +130,8 @@ def _add_forces(
         energies[STORED] = 0.0
     work = np.zeros((3, DOUBLES))  # the jumps of a pack, then its forces
     for pack in range(len(packs)):
+        for row in range(SEPARATION):
+            prefetch(packs, DOUBLES * (ROWS * (pack + AHEAD) + row))
         start = DOUBLES * pack
         count = min(DOUBLES, len(dofs) - start)
         for lane in range(count):

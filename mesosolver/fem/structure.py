@@ -65,7 +65,9 @@ class Structure:
         resisted = self.in_elements.copy()
         for contact in self.contacts:
             resisted[contact.dofs] = True
-        return np.setdiff1d(np.flatnonzero(abs(self.condensation) @ resisted), held)
+        moving = abs(self.condensation) @ resisted
+        moving[held] = 0
+        return np.flatnonzero(moving)
 
     def element_forces(self, displacement: np.ndarray, duration: float, commit: bool = False) -> np.ndarray:
         """At the end of an increment that takes `duration`. Only `commit` changes the materials' history."""

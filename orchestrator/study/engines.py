@@ -62,7 +62,7 @@ class Builtin(Engine):
 
     def memory(self, estimate: float, explicit: bool) -> float:
         """Fitted to the solver's own estimate. Its factor of the stiffness is far smaller than Abaqus's."""
-        return 200 + estimate * (1.2 if explicit else 0.45)
+        return 200 + estimate * (1.2 if explicit else 0.28)
 
 
 class Mock(Engine):
