@@ -10,8 +10,11 @@ from scipy.sparse import csgraph
 from mesosolver.errors import AnalysisError
 from mesosolver.fem.cholesky import Cholesky
 from mesosolver.fem.dissection import END, dissect
-from mesosolver.fem.stiffness import Stiffness, dofs_of
+from mesosolver.fem.materials import Elasticity
+from mesosolver.fem.solids import ElasticSolids
+from mesosolver.fem.stiffness import Stiffness, dofs_of, product
 from mesosolver.fem.team import Team
+from tests.fem.single import CUBE
 
 
 def solved(factor, matrix, load):
@@ -60,6 +63,22 @@ def test_a_front_of_many_panels_and_a_matrix_that_is_not_positive():
     assert solved(factor, matrix, load) == approx(expected, abs=1e-4 * expected.max())
     with raises(AnalysisError, match="SINGULAR"):
         factor.factorise([Stiffness(dofs, np.zeros(1, int), -matrix[None], np.ones(1))])
+
+
+def test_rounding_puts_no_false_strain_into_a_slender_beam():
+    numbers = np.arange(61 * 5 * 5).reshape(61, 5, 5)
+    points = np.indices(numbers.shape).reshape(3, -1).T.astype(float)
+    bricks = np.column_stack(
+        [numbers[x : 60 + x, y : 4 + y, z : 4 + z].ravel() for x, y, z in CUBE.astype(int)]
+    )
+    stiffness = ElasticSolids(np.arange(len(bricks)), bricks, points, Elasticity(2e4, 3e4)).stiffness()
+    factor = Cholesky(
+        [stiffness.dofs], sparse.eye_array(points.size).tocsr(), np.arange(75, points.size), points
+    )
+    factor.factorise([stiffness])
+    load = np.tile([0.0, 1, 0], len(points))
+    sag = factor.basis @ factor.solve(factor.basis.T @ load)
+    assert sag @ product([stiffness], sag) == approx(sag @ load, rel=0.2)  # Clapeyron's theorem
 
 
 def grid_graph(*sides):

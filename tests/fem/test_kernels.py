@@ -5,8 +5,9 @@ from pytest import approx
 
 from mesosolver.fem.compiled import kernel
 from mesosolver.fem.iterations import MEMORY, Secants
+from mesosolver.fem.plasticity import look_up
 from mesosolver.fem.tensors import extremes, load, split
-from mesosolver.fem.vectors import DOUBLES, write
+from mesosolver.fem.vectors import DOUBLES, read, write
 
 
 @kernel
@@ -25,6 +26,21 @@ def test_principal_stresses_are_the_eigenvalues():
         values = np.linalg.eigvalsh(stresses[:, [[0, 3, 4], [3, 1, 5], [4, 5, 2]]])
         close = 1e-10 if stresses[:, 1].any() else 1e-6
         assert principal(stresses.T.copy()) == approx(values[:, [2, 0]], abs=close)
+
+
+@kernel
+def looked_up(table, plastic):
+    values = np.empty((2, DOUBLES))
+    for row, lanes in enumerate(look_up(table, read(plastic, 0))):
+        write(values, DOUBLES * row, lanes)
+    return values
+
+
+def test_a_table_is_interpolated_across_a_jump_and_is_constant_beyond_its_ends():
+    table = np.array([[0, 3, 0], [1, 2, 0.1], [1, 1, 0.5], [4, 0.5, 0.9]])
+    for plastic in np.linspace(-1, 6.3, DOUBLES), np.linspace(0, 1.1, DOUBLES):
+        expected = [np.interp(plastic, table[:, 0], column) for column in table.T[1:]]
+        assert looked_up(table, plastic) == approx(np.array(expected))
 
 
 def test_the_secants_give_the_bfgs_update_of_the_last_pairs():
