@@ -21,8 +21,9 @@ from mesosolver.fem.vectors import DOUBLES, aligned_copy, prefetch, read, repeat
 # What is kept of each point, as rows of a pack of `DOUBLES` points. A deleted point has no area.
 AREA, DAMAGE, VISCOUS_DAMAGE, NORMAL_SHARE, SHEAR_SHARE, FRAME, SEPARATION, ROWS = 0, 1, 2, 3, 4, 5, 14, 17
 
-# The least shares of its stiffness that a point keeps in the preconditioner. One that is ajar may shut again.
-SOFTEST, SOFTEST_AJAR = 0.01, 0.3
+# Shares of its stiffness that a point has in the preconditioner: the least, and the most once cracking has
+# begun. That suits both an intact point, which may soon crack, and one that is ajar, which may shut again.
+SOFTEST, MIDWAY = 0.01, 0.5
 AJAR = 20  # times the opening at which damage starts
 AHEAD = 3  # packs between those in use and those asked for
 
@@ -67,7 +68,8 @@ class Interfaces:
     def stiffness(self) -> Stiffness:
         points = self._packs.mT.reshape(-1, ROWS)[: len(self.dofs)]
         shares = points[:, [NORMAL_SHARE, SHEAR_SHARE, SHEAR_SHARE]] * (points[:, [AREA]] > 0)
-        springs, frames = np.maximum(shares, SOFTEST) * self.law.stiffness, points[:, FRAME:SEPARATION]
+        shares = shares.clip(SOFTEST, MIDWAY if points[:, DAMAGE].any() else 1)
+        springs, frames = shares * self.law.stiffness, points[:, FRAME:SEPARATION]
         jumps = np.concatenate([-frames.reshape(-1, 3, 3), frames.reshape(-1, 3, 3)], axis=2)
         matrices = jumps.transpose(0, 2, 1) @ (springs[:, :, None] * jumps)
         return Stiffness(self.dofs, np.arange(len(matrices)), matrices, self._areas)
@@ -173,7 +175,7 @@ def _resist(
     opening, area, old_damage = greater(normal, 0), _get(packs, pack, AREA), _get(packs, pack, VISCOUS_DAMAGE)
     inviscid = greater(_get(packs, pack, DAMAGE), _damage(law, opening, first, second))
     damage = old_damage + where(area > 0, relaxation, 0) * (inviscid - old_damage)
-    least = where(law.stiffness[0] * normal < AJAR * law.strength[0], SOFTEST_AJAR, 0)
+    least = where(law.stiffness[0] * normal < AJAR * law.strength[0], MIDWAY, 0)
     _set(packs, pack, NORMAL_SHARE, where(normal > 0, greater(1 - damage, least), 1))
     _set(packs, pack, SHEAR_SHARE, 1 - damage)
 
