@@ -14,7 +14,8 @@ from mesosolver.fem.vectors import between, read, repeat, write
 
 TILE = 3 * LANES
 ROWS = 4  # are worked on together
-PANEL, BAND = 144, 480  # pivots that are eliminated together, and rows that they update while in the cache
+# Pivots that are eliminated together, and rows that they update while in the cache. Both are whole tiles.
+PANEL, BAND = 144, 480
 
 type Row = tuple[Any, Any, Any]  # the vectors across a tile
 

@@ -22,18 +22,18 @@ _FINER = 1.5
 _BUDGET = 7200.0
 """CPU seconds that the cheap runs may always take. They may also take what they save, this many dear runs:"""
 _RUNS_SAVED = 8
-_ABAQUS_OVER_BUILTIN = 10
+_ABAQUS_OVER_BUILTIN = 20
 _LAYOUTS_PER_SPECIMEN, _LAYOUTS, _FEWEST_LAYOUTS = 8, (16, 32), 8
 _OTHER_RUNS, _FINE_RUNS = 13, 3
 """Beside the layouts and the slopes: those that approach and settle, and those on the finer mesh."""
 _INTOLERABLE = 3
-LONGEST_RUN = 3600.0
+LONGEST_RUN = 1800.0
 """Seconds. A mesh that takes longer may not fit into a workstation's memory."""
 
 
 def cpu_seconds(elements: float, effort: float = 1.0) -> float:
     """Return about what the built-in solver takes for a mesh, with its start."""
-    return 1 + 2 * effort * (elements / 1500) ** 1.3
+    return 0.5 + effort * (elements / 1500) ** 1.3
 
 
 class _CheapSolver(Solver):
