@@ -22,6 +22,7 @@ class Cholmod(Cholesky):
     _factor = None
 
     def factorise(self, stiffnesses):
+        self._pins.clear()
         whole = sum(assembled(each, self.basis.shape[0]) for each in stiffnesses)
         idle = sparse.diags_array(1.0 * (abs(self.basis).sum(axis=0) == 0))
         lower = sparse.tril(self.basis.T @ whole @ self.basis + idle).tocoo()
@@ -30,7 +31,7 @@ class Cholmod(Cholesky):
             self._factor, self._entries = cvxopt.cholmod.symbolic(matrix), lower.nnz
         cvxopt.cholmod.numeric(matrix, self._factor)
 
-    def solve(self, load):
+    def _substitute(self, load):
         cvxopt.cholmod.solve(self._factor, x := cvxopt.matrix(load.astype(float)))
         return np.array(x, np.float32).ravel()
 

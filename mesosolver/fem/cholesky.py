@@ -115,6 +115,12 @@ class Cholesky:
             raise AnalysisError("THE STIFFNESS MATRIX IS SINGULAR. CHECK THE SUPPORTS AND THE ELEMENTS")
 
     def solve(self, load: np.ndarray) -> np.ndarray:
+        x = self._substitute(load)
+        for place, shape in self._pins:
+            x -= x[place] * shape
+        return x
+
+    def _substitute(self, load: np.ndarray) -> np.ndarray:
         x = load.astype(np.float32)
         shared = self._fronts, self.triangle, x
         for wave in self._layout.waves:
@@ -122,8 +128,6 @@ class Cholesky:
                 x[len(x) - len(beyond) :] += beyond
         for wave in self._layout.waves[::-1]:
             self._team.map(lambda branch: backward(branch.start, branch.stop, *shared), wave)
-        for place, shape in self._pins:
-            x -= x[place] * shape
         return x
 
     def _factorise(self, elements: Elements, shift: float) -> bool:

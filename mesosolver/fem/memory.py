@@ -6,7 +6,7 @@ from mesosolver.deck.model import Mesh, Model
 from mesosolver.errors import DeckError
 
 BYTES_TO_START = 2e8
-BYTES_AN_ENTRY = 1.3  # of the factor, with a share for the fronts
+BYTES_AN_ENTRY = 1.4  # of the factor, with a share for the fronts
 BYTES_AN_ELEMENT = 3000
 BYTES_A_NODE = 1500
 
